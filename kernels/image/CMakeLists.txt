@@ -1,0 +1,24 @@
+fdtdk_add_kernels(fdtdk_image_device SOURCES device/operations.cu INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/kernels" PTX_CACHE "${PROJECT_SOURCE_DIR}/ptx-cache")
+
+_fdtdk_add_component_library(image checks.cpp engine.cpp grid.cpp)
+target_link_libraries(
+  fdtdk_image
+  PUBLIC fdtdk_runtime
+  PRIVATE $<BUILD_INTERFACE:fdtdk_image_device> fdtdk_base fmt::fmt OpenMP::OpenMP_CXX
+)
+# It must see infinities and NaNs, and keep the order of its sums.
+target_compile_options(fdtdk_image PRIVATE -fno-fast-math -fno-math-errno)
+
+foreach(part IN ITEMS fluid least_squares)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+    add_subdirectory(${part})
+  endif()
+endforeach()
+fdtdk_check_target(fdtdk_image)
+
+if(NOT BUILD_SHARED_LIBS)
+  install(
+    FILES FdtdKernels-image-dependencies.cmake
+    DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/FdtdKernels"
+  )
+endif()

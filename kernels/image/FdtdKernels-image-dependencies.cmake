@@ -1,0 +1,3 @@
+# What the static FdtdKernels::image links to.
+include(CMakeFindDependencyMacro)
+find_dependency(OpenMP COMPONENTS CXX)

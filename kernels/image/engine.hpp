@@ -1,0 +1,118 @@
+#pragma once
+
+#include <fdtdk/buffer.hpp>
+#include <fdtdk/image/context.hpp>
+#include <fdtdk/image/grid.hpp>
+#include <fdtdk/module.hpp>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "image/cell.hpp"
+
+namespace fdtdk::image::detail {
+
+/// The grid must be valid.
+inline Extent extent_of(const Grid& grid) {
+  return {{static_cast<int>(grid.size[0]), static_cast<int>(grid.size[1]),
+           static_cast<int>(grid.size[2])}};
+}
+
+/// The blocks of `size` that cover `count`.
+inline unsigned blocks_for(Offset count, Offset size) {
+  return static_cast<unsigned>((count + size - 1) / size);
+}
+
+/// The device code of this folder.
+std::string_view core_code();
+
+/// What is behind a Context.
+class Engine {
+ public:
+  Engine(Device device, StreamHandle stream);
+  static Engine& of(const Context& context);
+
+  const Device& device() const { return device_; }
+  StreamHandle stream() const { return stream_; }
+  bool is_gpu() const { return device_.is_gpu(); }
+
+  /// Loaded at its first use. The name must be a literal.
+  const Kernel& kernel(const char* name, std::string_view code = core_code());
+
+  /// Calls an operation (see cell.hpp) for each cell.
+  template <class Operation>
+  void run(const Operation& operation, std::string_view code = core_code()) {
+    if (is_gpu())
+      kernel(Operation::kernel, code).launch(cell_launch(operation.extent), operation);
+    else
+      run_on_cpu(operation);
+  }
+
+  /// Copies from the device, after the stream's work.
+  template <class T>
+  T fetch(const T* value) const {
+    T host{};
+    copy<T>(device_, {value, 1}, {&host, 1}, stream_);
+    return host;
+  }
+
+  /// Where reductions keep their partial results. It starts as zeros.
+  double* partials();
+  /// Host memory for a filter's weights, kept so that a warm call allocates nothing.
+  std::vector<float>& host_weights() { return host_weights_; }
+
+  std::size_t scratch_bytes() const;
+  void release_scratch();
+
+ private:
+  friend class Scratch;
+
+  Launch cell_launch(const Extent& extent) const;
+
+  template <class Operation>
+  static void run_on_cpu(const Operation& shared) {
+    const Extent extent = shared.extent;
+    const Offset rows = static_cast<Offset>(extent.size[1]) * extent.size[2];
+#pragma omp parallel if (extent.count() > 8192)
+    {
+      const Operation operation = shared;  // no store can change a local copy
+#pragma omp for schedule(static)
+      for (Offset row = 0; row < rows; ++row) {
+        const auto y = static_cast<int>(row % extent.size[1]);
+        const auto z = static_cast<int>(row / extent.size[1]);
+        for (int x = 0; x < extent.size[0]; ++x) operation(extent.cell(x, y, z));
+      }
+    }
+  }
+
+  Device device_;
+  StreamHandle stream_;
+  std::map<const char*, Module> modules_;  // by the address of their code
+  std::map<std::string_view, Kernel> kernels_;
+  Buffer<double> partials_;
+  std::vector<float> host_weights_;
+  std::vector<Buffer<float>> scratch_;  // one for each depth of nested Scratch objects
+  std::size_t scratch_in_use_ = 0;
+};
+
+/// Borrows floats of the context's scratch memory, with any content, until the end of its scope.
+/// An operation that is called meanwhile gets other memory.
+class Scratch {
+ public:
+  Scratch(Engine& engine, std::size_t floats);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { --engine_.scratch_in_use_; }
+
+  /// What `take` uses up: each piece is aligned to 256 bytes.
+  static std::size_t padded(std::size_t floats) { return (floats + 63) / 64 * 64; }
+  /// The next piece.
+  float* take(std::size_t floats);
+
+ private:
+  Engine& engine_;
+  float* next_;
+  std::size_t left_;
+};
+
+}  // namespace fdtdk::image::detail

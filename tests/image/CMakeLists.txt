@@ -1,0 +1,19 @@
+# These run on the CPU, and again on a GPU.
+add_library(fdtdk_image_tests OBJECT grid_test.cpp)
+target_link_libraries(fdtdk_image_tests PUBLIC FdtdKernels::image fdtdk_test_support)
+
+add_executable(fdtdk_image_cpu_tests on_cpu.cpp)
+target_link_libraries(fdtdk_image_cpu_tests PRIVATE fdtdk_image_tests OpenMP::OpenMP_CXX)
+add_executable(fdtdk_image_gpu_tests ../gpu/on_gpu.cpp)
+target_link_libraries(fdtdk_image_gpu_tests PRIVATE fdtdk_image_tests)
+# Threads that spin at a barrier starve the tests that run beside them.
+fdtdk_add_gtests(fdtdk_image_cpu_tests cpu ENVIRONMENT OMP_WAIT_POLICY=passive)
+fdtdk_add_gtests(fdtdk_image_gpu_tests gpu ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+add_executable(image_benchmark image_benchmark.cpp)
+target_link_libraries(image_benchmark PRIVATE FdtdKernels::image benchmark::benchmark)
+target_include_directories(image_benchmark PRIVATE ..)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/solvers/CMakeLists.txt")
+  add_subdirectory(solvers)
+endif()

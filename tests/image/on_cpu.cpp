@@ -1,0 +1,7 @@
+#include "kernels/device_test.hpp"
+
+namespace fdtdk::test {
+
+void DeviceTest::SetUp() {}
+
+}  // namespace fdtdk::test
