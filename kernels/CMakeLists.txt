@@ -3,3 +3,6 @@ set(FDTDK_COMPUTE_SANITIZER "${FDTDK_COMPUTE_SANITIZER}" PARENT_SCOPE) # for ci/
 
 add_subdirectory(runtime)
 add_subdirectory(fdtd)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/image/CMakeLists.txt")
+  add_subdirectory(image)
+endif()

@@ -53,25 +53,25 @@ void* allocate_on_gpu(const Device& device, std::size_t bytes) {
 }
 
 void transfer(const Device& device, void* to, const void* from, std::size_t bytes,
-              StreamHandle stream) {
+              StreamHandle stream, bool waits = true) {
   if (bytes > 0 && device.is_gpu()) {
     const DeviceState& gpu = DeviceState::of(device);
     gpu.checked("copy between host and GPU", [&] {
       return gpu.cuda.copy_async(address_of(to), address_of(from), bytes, stream);
     });
   }
-  synchronize(device, stream);
+  if (waits || !device.is_gpu()) synchronize(device, stream);
   if (bytes > 0 && !device.is_gpu()) std::memmove(to, from, bytes);
 }
 
 }  // namespace
 
 void copy_bytes(const Device& device, const void* from, std::size_t size, void* to,
-                std::size_t room, StreamHandle stream) {
+                std::size_t room, StreamHandle stream, bool waits) {
   if (size != room)
     fail(cause::invalid_argument,
          fmt::format("cannot copy {} into {}", counted(size, "byte"), room));
-  transfer(device, to, from, size, stream);
+  transfer(device, to, from, size, stream, waits);
 }
 
 Allocation::Allocation(Device device, std::size_t count, std::size_t element_size)

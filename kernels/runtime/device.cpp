@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/causes.hpp"
@@ -72,6 +73,17 @@ int Device::sm() const noexcept {
 
 int Device::multiprocessors() const noexcept {
   return is_gpu() ? state_->gpu.multiprocessors : 0;
+}
+
+unsigned Device::shared_memory_limit() const {
+  constexpr int without_asking = 8;
+  constexpr int on_request = 97;
+  return is_gpu() ? std::max(state_->attribute(without_asking), state_->attribute(on_request)) : 0;
+}
+
+std::uint64_t Device::cache_size() const {
+  constexpr int l2_cache_size = 38;
+  return is_gpu() ? state_->attribute(l2_cache_size) : 0;
 }
 
 std::uint64_t Device::free_memory() const {

@@ -36,6 +36,12 @@ class DeviceState {
     cuda.check(in_context(call), action);
   }
 
+  /// It is 0 if the driver is older than the attribute.
+  int attribute(int which) const noexcept {
+    int value = 0;
+    return cuda.device_get_attribute(&value, which, gpu.handle) == 0 ? value : 0;
+  }
+
   const machine::CudaDriver& cuda;
   const machine::Gpu gpu;
   const compat::Driver driver;

@@ -41,6 +41,17 @@ TEST_F(Modules, OutliveTheirHandleThroughAKernelAndWorkFromAnyThread) {
   EXPECT_EQ(result, (Floats{3, 6, 9}));
 }
 
+TEST_F(Modules, SayWhichKernelsTheyHaveAndHowManyBlocksFit) {
+  const Module module(device, recorded_image(portable_ptx));
+  EXPECT_TRUE(module.has_kernel("scale"));
+  EXPECT_FALSE(module.has_kernel("shift"));
+  const Kernel scale = module.kernel("scale");
+  const unsigned limit = device.shared_memory_limit();
+  EXPECT_GE(scale.resident_blocks({{}, {32}, limit}), device.multiprocessors());
+  EXPECT_EQ(scale.resident_blocks({{}, {32}, limit + 1}), 0);
+  EXPECT_GT(device.cache_size(), 0U);
+}
+
 TEST_F(Modules, SayWhatTheyLoadedAndDropAByteOrderMark) {
   EXPECT_EQ(Module(device, "\xEF\xBB\xBF" + recorded_image(portable_ptx)).description(),
             "compute_35 PTX");

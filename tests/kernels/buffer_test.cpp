@@ -31,10 +31,30 @@ TEST_F(Buffers, MoveAndMayBeEmpty) {
   EXPECT_EQ(Buffer<int>(std::move(second)).download(), Numbers{4});
 }
 
+TEST_F(Buffers, PassFromStreamToStreamThroughAnEvent) {
+  const Stream first(device);
+  const Stream second(device);
+  Buffer<int> from(device, 1 << 22);
+  Buffer<int> to(device, from.size());
+  const Numbers sevens(from.size(), 7);
+  from.upload(sevens);
+  Event start(device);
+  Event copied(device);
+  start.record(first);
+  enqueue_copy<int>(device, std::as_const(from).view(), to.view(), first);
+  copied.record(first);
+  copied.hold(second);
+  EXPECT_TRUE(to.download(second) == sevens);
+  EXPECT_GT(copied.seconds_since(start), 0);
+  EXPECT_TRUE(throws("invalid-argument", "no time before it is recorded",
+                     [&] { copied.seconds_since(Event(device)); }));
+}
+
 TEST_F(Refusal, OfACopyPastTheEnd) {
   Buffer<int> buffer(device, 3);
-  EXPECT_TRUE(throws("invalid-argument", "2 elements from index 2 of a buffer of 3",
-                     [&] { buffer.upload(Numbers{1, 2}, 2); }));
+  EXPECT_TRUE(throws("invalid-argument", "2 elements from index 2 of a buffer of 3", [&] {
+    buffer.upload(Numbers{1, 2}, 2);
+  }));
   EXPECT_EQ(buffer.download(), Numbers(3));
 }
 

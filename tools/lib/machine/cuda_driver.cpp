@@ -76,11 +76,19 @@ CudaDriver open_driver() {
   bind(driver.stream_create, "cuStreamCreate");
   bind(driver.stream_destroy, "cuStreamDestroy_v2");
   bind(driver.stream_synchronize, "cuStreamSynchronize");
+  bind(driver.stream_wait_event, "cuStreamWaitEvent");
+  bind(driver.event_create, "cuEventCreate");
+  bind(driver.event_destroy, "cuEventDestroy_v2");
+  bind(driver.event_record, "cuEventRecord");
+  bind(driver.event_synchronize, "cuEventSynchronize");
+  bind(driver.event_elapsed_time, "cuEventElapsedTime");
   bind(driver.module_load_data, "cuModuleLoadDataEx");
   bind(driver.module_unload, "cuModuleUnload");
   bind(driver.module_get_function, "cuModuleGetFunction");
   bind_if_present(driver.function_set_attribute, "cuFuncSetAttribute");
   bind(driver.launch_kernel, "cuLaunchKernel");
+  bind_if_present(driver.launch_cooperative_kernel, "cuLaunchCooperativeKernel");
+  bind(driver.resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
   return driver;
 }
 

@@ -40,12 +40,21 @@ struct CudaDriver {
   int (*stream_create)(Handle*, unsigned);
   int (*stream_destroy)(Handle);
   int (*stream_synchronize)(Handle);
+  int (*stream_wait_event)(Handle, Handle, unsigned);
+  int (*event_create)(Handle*, unsigned);
+  int (*event_destroy)(Handle);
+  int (*event_record)(Handle, Handle);
+  int (*event_synchronize)(Handle);
+  int (*event_elapsed_time)(float*, Handle, Handle);
   int (*module_load_data)(Handle*, const void*, unsigned, int*, void**);
   int (*module_unload)(Handle);
   int (*module_get_function)(Handle*, Handle, const char*);
   int (*function_set_attribute)(Handle, int, int);  ///< Null before CUDA 9.
   int (*launch_kernel)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                        Handle, void**, void**);
+  int (*launch_cooperative_kernel)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                   unsigned, unsigned, Handle, void**);  ///< Null before CUDA 9.
+  int (*resident_blocks)(int*, Handle, int, std::size_t);
 };
 
 }  // namespace fdtdk::machine

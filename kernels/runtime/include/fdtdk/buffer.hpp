@@ -35,7 +35,7 @@ class FDTDK_API Allocation {
 };
 
 FDTDK_API void copy_bytes(const Device& device, const void* from, std::size_t size, void* to,
-                          std::size_t room, StreamHandle stream);
+                          std::size_t room, StreamHandle stream, bool waits);
 
 }  // namespace detail
 
@@ -48,7 +48,15 @@ FDTDK_API bool is_device_memory(const Device& device, const void* pointer);
 template <class T>
 void copy(const Device& device, View<const T> from, View<T> to, StreamHandle stream = nullptr) {
   detail::copy_bytes(device, from.data(), from.size() * sizeof(T), to.data(), to.size() * sizeof(T),
-                     stream);
+                     stream, true);
+}
+
+/// The same, but a GPU may only queue it, so both must stay as they are until the stream is there.
+template <class T>
+void enqueue_copy(const Device& device, View<const T> from, View<T> to,
+                  StreamHandle stream = nullptr) {
+  detail::copy_bytes(device, from.data(), from.size() * sizeof(T), to.data(), to.size() * sizeof(T),
+                     stream, false);
 }
 
 /// Memory on a device, zeroed, and aligned to 256 bytes.

@@ -26,9 +26,12 @@ class FDTDK_API Device {
   /// For people: "GPU 0, NVIDIA H100 80GB HBM3 (9.0), driver 580.95.05".
   const std::string& description() const noexcept { return description_; }
 
-  /// Ten times the compute capability, such as 90. It is 0 for the CPU, as is the next.
+  /// Ten times the compute capability, such as 90. It is 0 for the CPU, as are the next three.
   int sm() const noexcept;
   int multiprocessors() const noexcept;
+  /// In bytes: the most shared memory that a block can ask for, and the L2 cache.
+  unsigned shared_memory_limit() const;
+  std::uint64_t cache_size() const;
 
   /// The bytes that can be allocated now.
   std::uint64_t free_memory() const;

@@ -23,6 +23,8 @@ struct Launch {
   Dimensions block;
   unsigned shared_bytes = 0;  ///< Dynamic shared memory.
   StreamHandle stream = nullptr;
+  /// All blocks run at once, so they may wait for each other. See Kernel::resident_blocks.
+  bool cooperative = false;
 };
 
 /// A kernel of a module, which it keeps loaded.
@@ -36,10 +38,15 @@ class FDTDK_API Kernel {
     enqueue(shape, addresses);
   }
 
+  /// How many such blocks the GPU holds at once. It is 0 if one does not fit, or if the launch is
+  /// cooperative and the GPU or the driver cannot do that.
+  int resident_blocks(const Launch& shape) const;
+
  private:
   friend class Module;
   Kernel(std::shared_ptr<const detail::ModuleState> module, void* function, std::string name);
   void enqueue(const Launch& shape, void** arguments) const;
+  int allow_shared_memory(unsigned bytes) const;
 
   std::shared_ptr<const detail::ModuleState> module_;
   void* function_;
@@ -55,6 +62,8 @@ class FDTDK_API Module {
 
   /// By its symbol, so declare kernels `extern "C"`.
   Kernel kernel(const std::string& name) const;
+  /// For kernels that only some variants have.
+  bool has_kernel(const std::string& name) const;
 
   /// What was loaded, for people: "sm_90 SASS".
   const std::string& description() const noexcept;

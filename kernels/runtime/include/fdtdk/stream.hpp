@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <fdtdk/device.hpp>
 #include <memory>
+#include <optional>
 
 struct CUstream_st;
 
@@ -23,6 +25,25 @@ class FDTDK_API Stream {
 
  private:
   std::shared_ptr<CUstream_st> handle_;
+};
+
+/// A point in a stream's work. On the CPU, where nothing is queued, it is a time.
+class FDTDK_API Event {
+ public:
+  explicit Event(const Device& device);
+
+  /// Moves it to the end of what is queued now.
+  void record(StreamHandle stream = nullptr);
+  /// Makes the stream's later work wait for it. The caller goes on.
+  void hold(StreamHandle stream) const;
+  void wait() const;
+  /// Waits for it. Both must have been recorded.
+  double seconds_since(const Event& earlier) const;
+
+ private:
+  Device device_;
+  std::shared_ptr<void> handle_;
+  std::optional<std::chrono::steady_clock::time_point> recorded_;
 };
 
 }  // namespace fdtdk
