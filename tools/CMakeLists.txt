@@ -3,7 +3,7 @@ add_library(fdtdk_tools INTERFACE)
 foreach(
   library
   IN
-  ITEMS base binary cluster compat doctor explain libdevice machine repair scan
+  ITEMS base binary cluster compat cufft doctor explain libdevice machine repair scan
 )
   add_subdirectory(lib/${library})
   target_link_libraries(fdtdk_tools INTERFACE fdtdk_${library})

@@ -37,6 +37,8 @@ install_test_packages() {
   conda_environment "$deps/packages/driver-stub" cuda-version=12.4 cuda-driver-dev
   wheel torch torch==2.5.1 manylinux1_x86_64
   wheel cublas-12 nvidia-cublas-cu12==12.9.1.4 manylinux_2_27_x86_64
+  wheel cufft-11.8 nvidia-cufft-cu11==10.9.0.58 manylinux2014_x86_64
+  wheel cufft-12.9 nvidia-cufft-cu12==11.4.1.4 manylinux2014_x86_64
   wheel curand-windows nvidia-curand-cu12==10.3.10.19 win_amd64
   wheel curand-aarch64 nvidia-curand-cu12==10.3.10.19 manylinux_2_27_aarch64
   wheel cusparse-12.4 nvidia-cusparse-cu12==12.3.1.170 manylinux2014_x86_64

@@ -28,6 +28,7 @@ if(NOT FDTDK_KERNELS STREQUAL "off")
   if(NOT FDTDK_STATIC_DEPENDENCIES)
     _fdtdk_require(libpng-dev PNG 1.6)
   endif()
+  find_package(Eigen3 QUIET NO_MODULE)
 endif()
 if(FDTDK_BUILD_TESTS)
   _fdtdk_require("libgtest-dev, for the tests" GTest)
@@ -48,6 +49,14 @@ if(NOT LibArchive_FOUND OR NOT ZLIB_FOUND)
   message(
     WARNING
     "Without libarchive (libarchive-dev) and zlib (zlib1g-dev), ptxcheck will refuse archives."
+  )
+endif()
+
+if(NOT FDTDK_KERNELS STREQUAL "off" AND NOT Eigen3_FOUND)
+  message(
+    WARNING
+    "Without Eigen (libeigen3-dev) for its FFT, the fluid operator and registration will refuse the "
+    "CPU."
   )
 endif()
 

@@ -1,39 +1,10 @@
 """ptxcheck doctor on the driver: the real stub, a real libcuda, and a mock for the GPUs."""
 
 import getpass
-import os
 import socket
 
-from support.cmake_project import require_program
-from support.diagnosis_case import DiagnosisCase
-from support.environment import PTXCHECK, SOURCE_DIR, package, toolkit
-
-
-class MockCase(DiagnosisCase):
-    def setUp(self):
-        super().setUp()
-        if os.path.exists("/sys/module/nvidia"):
-            self.skipTest("this machine's own driver would show through the mock")
-        # An nvcc that is first on PATH keeps this machine's own out of the findings.
-        self.load(toolkit("12.4"))
-        self.shell["NVCC_APPEND_FLAGS"] = "-allow-unsupported-compiler"
-
-    def mock(self, driver="550.54.15", cuda=12040, gpus="70", name="Tesla V100"):
-        folder = self.folder / f"driver-{driver}"
-        folder.mkdir()
-        source = SOURCE_DIR / "tests/data/mock_libcuda.c"
-        library = folder / f"libcuda.so.{driver}"
-        options = ["-shared", "-fPIC", "-w", "-Wl,-soname,libcuda.so.1"]
-        self.tool(require_program("cc"), *options, source, "-o", library)
-        (folder / "libcuda.so.1").symlink_to(library)
-        self.jit_compiler(folder, driver)
-        self.put_first(folder)
-        self.shell.update(MOCK_CUDA=str(cuda), MOCK_GPUS=gpus, MOCK_NAME=name)
-        return folder
-
-    def jit_compiler(self, folder, driver):
-        file = self.write(f"{folder}/libnvidia-ptxjitcompiler.so.{driver}", b"\x7fELF\x02")
-        (folder / "libnvidia-ptxjitcompiler.so.1").symlink_to(file)
+from support.environment import PTXCHECK, package, toolkit
+from support.mock_driver import MockCase
 
 
 class DriverTest(MockCase):

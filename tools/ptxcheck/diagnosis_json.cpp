@@ -60,6 +60,25 @@ Json json_of_compilers(const doctor::Facts& facts) {
   return compilers;
 }
 
+Json json_of_cufft(const doctor::Facts& facts) {
+  Json copies = Json::array();
+  for (const cufft::Copy& copy : facts.cufft_copies) {
+    copies.push_back({{"path", copy.path}, {"origin", copy.origin}});
+  }
+  Json uses = Json::array();
+  for (const doctor::CufftUse& use : facts.cufft_uses) {
+    Json rejected = Json::array();
+    for (const cufft::Rejection& rejection : use.choice.rejected) {
+      rejected.push_back({{"path", rejection.copy.path}, {"reason", rejection.reason}});
+    }
+    uses.push_back({{"gpu", use.gpu},
+                    {"path", use.choice.taken ? Json(use.choice.taken->path) : Json()},
+                    {"rejected", rejected},
+                    {"fixes", use.absence ? Json(use.absence->fixes) : Json::array()}});
+  }
+  return {{"copies", copies}, {"choices", uses}};
+}
+
 }  // namespace
 
 void print_doctor_json(const compat::Tables& tables, const doctor::Facts& facts,
@@ -74,6 +93,7 @@ void print_doctor_json(const compat::Tables& tables, const doctor::Facts& facts,
                   {"toolkits", json_of_toolkits(facts)},
                   {"host_compilers", json_of_compilers(facts)},
                   {"libdevice", or_null(facts.libdevice)},
+                  {"cufft", json_of_cufft(facts)},
                   {"variables", facts.variables},
                   {"findings", json_of(findings)}}) +
             "\n");

@@ -100,6 +100,26 @@ Lines compiler_lines(const Facts& facts) {
   return or_else(lines, "none");
 }
 
+Lines cufft_lines(const Facts& facts) {
+  const auto describe_copy = [](const cufft::Copy& copy) {
+    return fmt::format("{} ({})", copy.path, copy.origin);
+  };
+  Lines lines;
+  if (facts.cufft_uses.empty()) {
+    for (const cufft::Copy& copy : facts.cufft_copies) lines.push_back(describe_copy(copy));
+  }
+  for (const doctor::CufftUse& use : facts.cufft_uses) {
+    lines.push_back(use.choice.taken
+                        ? describe_copy(*use.choice.taken) + ", for the " + use.gpu
+                        : "none for the " + use.gpu + "; only the fluid operator needs one");
+    for (const cufft::Rejection& rejection : use.choice.rejected) {
+      lines.push_back("  " + rejection.copy.path + " " + rejection.reason);
+    }
+    if (use.absence && !use.absence->fixes.empty()) lines.push_back("  " + use.absence->fixes[0]);
+  }
+  return or_else(lines, "none; only the fluid operator needs one");
+}
+
 std::vector<Section> sections(const compat::Tables& tables, const Facts& facts) {
   Lines variables;
   for (const auto& [name, value] : facts.variables) {
@@ -120,6 +140,7 @@ std::vector<Section> sections(const compat::Tables& tables, const Facts& facts) 
           {"nvcc", programs},
           {"Host compilers", compiler_lines(facts)},
           {"libdevice", {facts.libdevice.empty() ? "none" : facts.libdevice}},
+          {"cuFFT", cufft_lines(facts)},
           {"Variables", or_else(variables, "none that changes loading or building")}};
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <set>
 
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
@@ -20,6 +21,7 @@ constexpr const char* watched_variables[] = {
     "NVIDIA_DRIVER_CAPABILITIES", "CUDA_DEVICE_ORDER", "CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT",
     "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT", "CUDA_MODULE_LOADING", "CUDA_MODULE_DATA_LOADING",
     "CUDA_CACHE_DISABLE", "CUDA_CACHE_PATH", "CUDA_CACHE_MAXSIZE", "CUDA_FORCE_PRELOAD_LIBRARIES",
+    cufft::order_variable,
     // What compiles
     "CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDACXX", "CUDAToolkit_ROOT", "CUDAHOSTCXX",
     "CUDAARCHS", "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
@@ -34,6 +36,20 @@ std::string describe_system() {
   if (::confstr(_CS_GNU_LIBC_VERSION, libc.data(), libc.size()) > 0)
     parts.emplace_back(libc.data());
   return join(parts, ", ");
+}
+
+void gather_cufft(const compat::Tables& tables, Facts& facts) {
+  facts.cufft_copies = cufft::find_copies();
+  const auto driver = facts.usable_driver(tables);
+  const compat::JitSettings jit = compat::read_jit_settings(compat::process_environment);
+  std::set<int> seen;
+  for (const ProbedGpu& gpu : facts.driver.best_probe().gpus) {
+    if (!driver || !seen.insert(gpu.sm).second) continue;
+    const compat::Target target{gpu.name, gpu.sm, driver, compat::Os::linux_os, jit, {}};
+    CufftUse use{gpu.name, cufft::choose(tables, facts.cufft_copies, target), std::nullopt};
+    if (!use.choice.taken) use.absence = cufft::explain_absence(tables, use.choice, target);
+    facts.cufft_uses.push_back(std::move(use));
+  }
 }
 
 }  // namespace
@@ -80,6 +96,7 @@ Facts gather_facts(const compat::Tables& tables, std::chrono::seconds driver_tim
   }
   facts.driver = gather_driver(tables, driver_time_limit);
   gather_toolkits(tables, facts);
+  gather_cufft(tables, facts);
   facts.modules = find_modules();
   facts.host_compilers = find_host_compilers(facts.winner());
   return facts;

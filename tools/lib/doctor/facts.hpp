@@ -10,6 +10,7 @@
 
 #include "compat/driver.hpp"
 #include "compat/host_compilers.hpp"
+#include "cufft/choice.hpp"
 #include "libdevice/files.hpp"
 #include "machine/toolkits.hpp"
 
@@ -106,6 +107,13 @@ struct ToolkitModule {
   Version release;
 };
 
+/// What the fluid operator would do on one kind of GPU.
+struct CufftUse {
+  std::string gpu;
+  cufft::Choice choice;
+  std::optional<Finding> absence;
+};
+
 struct Facts {
   std::string system;                            ///< "Debian GNU/Linux 12, x86_64, glibc 2.36"
   std::map<std::string, std::string> variables;  ///< Those of interest that are set.
@@ -118,6 +126,9 @@ struct Facts {
   std::vector<HostCompiler> host_compilers;  ///< The one that nvcc uses comes first.
   std::optional<Trial> trial;                ///< With the toolkit that wins.
   std::string libdevice;                     ///< Empty if there is no sound one.
+
+  std::vector<cufft::Copy> cufft_copies;
+  std::vector<CufftUse> cufft_uses;
 
   /// The first nvcc on PATH, or else the best that is installed. Null if there is no nvcc.
   const InstalledToolkit* winner() const;

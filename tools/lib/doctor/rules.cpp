@@ -30,6 +30,16 @@ std::string misfit(const compat::Tables& tables, const Facts& facts,
   return ptx_runs ? "" : "its PTX is too new for the driver";
 }
 
+// Most programs need no cuFFT, so its absence is a finding only where one was asked for.
+void check_cufft(Examination& exam) {
+  if (exam.facts.variable(cufft::order_variable).empty()) return;
+  for (const CufftUse& use : exam.facts.cufft_uses) {
+    if (!use.absence) continue;
+    exam.findings.push_back(*use.absence);
+    exam.findings.back().severity = Severity::warning;
+  }
+}
+
 }  // namespace
 
 std::string describe(const ProbedGpu& gpu) {
@@ -121,6 +131,7 @@ std::vector<Finding> diagnose(const compat::Tables& tables, const Facts& facts) 
   check_driver(exam);
   check_loading(exam);
   check_toolkit(exam);
+  check_cufft(exam);
   std::stable_sort(exam.findings.begin(), exam.findings.end(),
                    [](const Finding& a, const Finding& b) { return a.severity > b.severity; });
   return std::move(exam.findings);
