@@ -35,6 +35,7 @@ install_test_packages() {
     libcusolver libcusparse libnpp libnvjpeg
   install_nvrtc
   conda_environment "$deps/packages/driver-stub" cuda-version=12.4 cuda-driver-dev
+  conda_environment "$deps/packages/scipy" python=3.12 scipy scikit-image
   wheel torch torch==2.5.1 manylinux1_x86_64
   wheel cublas-12 nvidia-cublas-cu12==12.9.1.4 manylinux_2_27_x86_64
   wheel cufft-11.8 nvidia-cufft-cu11==10.9.0.58 manylinux2014_x86_64
