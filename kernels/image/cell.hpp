@@ -9,15 +9,48 @@
 #if defined(__CUDACC__) || defined(__CUDACC_RTC__)
 #define FDTDK_CELL __device__ __forceinline__
 #define FDTDK_UNROLL _Pragma("unroll")
+#define FDTDK_NO_UNROLL _Pragma("unroll 1")
 #else
 #include <cmath>
 #define FDTDK_CELL inline
 #define FDTDK_UNROLL
+#define FDTDK_NO_UNROLL
 #endif
+
+#include "image/include/fdtdk/image/kinds.hpp"
 
 namespace fdtdk::image::detail {
 
 using Offset = long long;
+
+FDTDK_CELL float infinity() {
+#ifdef __CUDA_ARCH__
+  return __int_as_float(0x7f800000);
+#else
+  return HUGE_VALF;
+#endif
+}
+
+template <class T>
+FDTDK_CELL T clamped(T value, T low, T high) {
+  const T raised = value < low ? low : value;
+  return raised > high ? high : raised;
+}
+
+/// The smaller and the larger, or a NaN if either is one.
+template <class T>
+FDTDK_CELL T least(T a, T b) {
+  return a < b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
+}
+template <class T>
+FDTDK_CELL T greatest(T a, T b) {
+  return a > b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
+}
+
+/// Four floats that move as one.
+struct alignas(16) FourFloats {
+  float at[4];
+};
 
 struct Cell {
   int at[3];

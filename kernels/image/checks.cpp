@@ -64,13 +64,13 @@ void Checks::refuse(const std::string& message, std::vector<std::string> fixes) 
 
 void Checks::on_device(const char* name, const void* pointer) const {
   if (pointer == nullptr) refuse(fmt::format("{} is a null pointer", name));
-  bool on_gpu = false;
+  bool is_usable = false;
   try {
-    on_gpu = is_device_memory(device_, pointer);
+    is_usable = fdtdk::detail::is_reachable(device_, pointer);
   } catch (const Error& error) {
     refuse(fmt::format("{} is on the wrong device: {}", name, error.finding().message));
   }
-  if (on_gpu == device_.is_gpu()) return;
+  if (is_usable) return;
   refuse(fmt::format("{} is in the host's memory, and the work is on the {}", name,
                      device_.description()),
          {"upload it to an Image on that device"});
@@ -133,7 +133,8 @@ void Checks::positive(const char* name, double value) const {
 
 void Checks::at_least(const char* name, double value, double least) const {
   finite(name, value);
-  if (value < least) refuse(fmt::format("{} is {:g}, and must be {:g} or more", name, value, least));
+  if (value < least)
+    refuse(fmt::format("{} is {:g}, and must be {:g} or more", name, value, least));
 }
 
 void Checks::enumerator(const char* name, int value, int last) const {

@@ -30,6 +30,7 @@ class Checks {
   /// The arguments must be in the memory of the context's device.
   Checks(const Context& context, const char* operation, std::initializer_list<Named> arguments);
 
+  const char* operation() const { return operation_; }
   [[noreturn]] void refuse(const std::string& message, std::vector<std::string> fixes = {}) const;
 
   void on_device(const char* name, const void* pointer) const;

@@ -32,15 +32,14 @@ const Kernel& Engine::kernel(const char* name, std::string_view code) {
 
 Launch Engine::cell_launch(const Extent& extent) const {
   constexpr unsigned threads = 256;
-  constexpr unsigned most_blocks = 65535;
   const unsigned width = extent.size[1] < 4 ? threads : 64;
   const unsigned height = threads / width;
-  return {{blocks_for(extent.size[0], width),
-           std::min(blocks_for(extent.size[1], height), most_blocks),
-           std::min<unsigned>(extent.size[2], most_blocks)},
-          {width, height},
-          0,
-          stream_};
+  return {
+      {blocks_for(extent.size[0], width), std::min(blocks_for(extent.size[1], height), most_blocks),
+       std::min<unsigned>(extent.size[2], most_blocks)},
+      {width, height},
+      0,
+      stream_};
 }
 
 double* Engine::partials() {

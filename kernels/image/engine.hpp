@@ -12,6 +12,11 @@
 
 namespace fdtdk::image::detail {
 
+/// CUDA's limit along y and z.
+constexpr unsigned most_blocks = 65535;
+/// Fewer values than this are not worth waking threads for.
+constexpr Offset least_parallel_work = 8192;
+
 /// The grid must be valid.
 inline Extent extent_of(const Grid& grid) {
   return {{static_cast<int>(grid.size[0]), static_cast<int>(grid.size[1]),
@@ -39,6 +44,9 @@ class Engine {
   /// Loaded at its first use. The name must be a literal.
   const Kernel& kernel(const char* name, std::string_view code = core_code());
 
+  /// The threads that for_each_cell expects.
+  Launch cell_launch(const Extent& extent) const;
+
   /// Calls an operation (see cell.hpp) for each cell.
   template <class Operation>
   void run(const Operation& operation, std::string_view code = core_code()) {
@@ -56,10 +64,18 @@ class Engine {
     return host;
   }
 
+  /// Queues a copy within the device.
+  void copy_floats(const float* from, float* to, std::size_t count) const {
+    enqueue_copy<float>(device_, {from, count}, {to, count}, stream_);
+  }
+
   /// Where reductions keep their partial results. It starts as zeros.
   double* partials();
   /// Host memory for a filter's weights, kept so that a warm call allocates nothing.
   std::vector<float>& host_weights() { return host_weights_; }
+
+  /// The fluid operator keeps its plans here.
+  std::shared_ptr<void>& fft_plans() { return fft_plans_; }
 
   std::size_t scratch_bytes() const;
   void release_scratch();
@@ -67,13 +83,11 @@ class Engine {
  private:
   friend class Scratch;
 
-  Launch cell_launch(const Extent& extent) const;
-
   template <class Operation>
   static void run_on_cpu(const Operation& shared) {
     const Extent extent = shared.extent;
     const Offset rows = static_cast<Offset>(extent.size[1]) * extent.size[2];
-#pragma omp parallel if (extent.count() > 8192)
+#pragma omp parallel if (extent.count() > least_parallel_work)
     {
       const Operation operation = shared;  // no store can change a local copy
 #pragma omp for schedule(static)
@@ -91,6 +105,7 @@ class Engine {
   std::map<std::string_view, Kernel> kernels_;
   Buffer<double> partials_;
   std::vector<float> host_weights_;
+  std::shared_ptr<void> fft_plans_;
   std::vector<Buffer<float>> scratch_;  // one for each depth of nested Scratch objects
   std::size_t scratch_in_use_ = 0;
 };

@@ -10,6 +10,20 @@ target_link_libraries(fdtdk_image_gpu_tests PRIVATE fdtdk_image_tests)
 fdtdk_add_gtests(fdtdk_image_cpu_tests cpu ENVIRONMENT OMP_WAIT_POLICY=passive)
 fdtdk_add_gtests(fdtdk_image_gpu_tests gpu ENVIRONMENT OMP_WAIT_POLICY=passive)
 
+add_executable(image_server image_server.cpp)
+target_link_libraries(image_server PRIVATE FdtdKernels::image)
+foreach(device IN ITEMS cpu gpu)
+  add_test(
+    NAME ${device}.ImageAgainstScipy
+    COMMAND
+      Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run_with_scipy.py" $<TARGET_FILE:image_server> ${device}
+  )
+  set_tests_properties(
+    ${device}.ImageAgainstScipy
+    PROPERTIES LABELS ${device} SKIP_RETURN_CODE 77 ENVIRONMENT "OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1"
+  )
+endforeach()
+
 add_executable(image_benchmark image_benchmark.cpp)
 target_link_libraries(image_benchmark PRIVATE FdtdKernels::image benchmark::benchmark)
 target_include_directories(image_benchmark PRIVATE ..)

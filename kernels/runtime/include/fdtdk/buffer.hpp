@@ -37,6 +37,10 @@ class FDTDK_API Allocation {
 FDTDK_API void copy_bytes(const Device& device, const void* from, std::size_t size, void* to,
                           std::size_t room, StreamHandle stream, bool waits);
 
+/// Whether the device can follow a pointer. For a GPU that includes managed and pinned memory.
+/// It throws as is_device_memory does.
+FDTDK_API bool is_reachable(const Device& device, const void* pointer);
+
 }  // namespace detail
 
 /// Whether only the GPU can follow a pointer. Throws if it is another GPU's, or if the device is

@@ -4,6 +4,7 @@
 
 #include <fdtdk/image/context.hpp>
 #include <fdtdk/image/image.hpp>
+#include <fdtdk/image/kinds.hpp>
 #include <optional>
 
 namespace fdtdk::image {
@@ -24,26 +25,6 @@ class Operand {
   double number_ = 0;
 };
 
-enum class Unary { absolute, sign, square_root, exp, log, sin, cos, floor, round };
-
-/// Comparisons give 1 or 0. `minimum` and `maximum` pass a NaN on. `shrink` is the soft threshold,
-/// sign(a) max(|a| - b, 0).
-enum class Binary {
-  add,
-  subtract,
-  multiply,
-  divide,
-  minimum,
-  maximum,
-  power,
-  atan2,
-  shrink,
-  less,
-  less_equal,
-  equal,
-  not_equal
-};
-
 /// Fills or copies.
 FDTDK_API void assign(Context& context, const Operand& a, const ImageView& out);
 FDTDK_API void apply(Context& context, Unary function, const Operand& a, const ImageView& out);
@@ -55,8 +36,6 @@ FDTDK_API void combine(Context& context, const Operand& a, const Operand& x, con
 /// The sum of a b over the channels, at each sample. With a = b it is the squared magnitude.
 FDTDK_API void dot_channels(Context& context, const ConstImageView& a, const ConstImageView& b,
                             const ImageView& out);
-
-enum class Reduction { sum, sum_of_squares, l1_norm, minimum, maximum };
 
 /// Over all channels, in double precision and in a fixed order: the same values give the same bits
 /// on every device. The spacing plays no part, and a NaN is passed on.

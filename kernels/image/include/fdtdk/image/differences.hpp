@@ -4,12 +4,9 @@
 
 #include <fdtdk/image/context.hpp>
 #include <fdtdk/image/image.hpp>
+#include <fdtdk/image/kinds.hpp>
 
 namespace fdtdk::image {
-
-/// `forward` is 0 at the last sample, and `backward` at the first. `central` is one-sided at both,
-/// as numpy.gradient is.
-enum class Difference { forward, backward, central };
 
 FDTDK_API void gradient(Context& context, const ConstImageView& image, const ImageView& field,
                         Difference difference = Difference::forward);

@@ -4,18 +4,9 @@
 
 #include <fdtdk/image/context.hpp>
 #include <fdtdk/image/image.hpp>
+#include <fdtdk/image/kinds.hpp>
 
 namespace fdtdk::image {
-
-/// How the samples a b c d go on beyond an edge, by SciPy's names. Where it interpolates, SciPy
-/// calls the last two `grid-wrap` and `grid-constant`.
-enum class Boundary {
-  reflect,  ///< b a | a b c d
-  mirror,   ///< c b | a b c d
-  nearest,  ///< a a | a b c d
-  wrap,     ///< c d | a b c d
-  constant  ///< `fill`
-};
 
 struct Gaussian {
   Gaussian(double all_axes, Boundary edges = Boundary::reflect)

@@ -8,9 +8,6 @@
 
 namespace fdtdk::image {
 
-/// SciPy's orders 0, 1 and 3. `cubic` is the interpolating B-spline.
-enum class Interpolation { nearest, linear, cubic };
-
 struct Sampling {
   Interpolation interpolation = Interpolation::linear;
   Boundary boundary = Boundary::nearest;

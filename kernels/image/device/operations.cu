@@ -1,2 +1,0 @@
-#include "image/device/cells.cuh"
-extern "C" __global__ void fdtdk_image_nothing() {}

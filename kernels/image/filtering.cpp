@@ -1,0 +1,165 @@
+#include "image/filtering.hpp"
+
+#include <algorithm>
+#include <climits>
+
+namespace fdtdk::image::detail {
+namespace {
+
+// The outputs that the CPU sums at a time, so that they stay in its first cache.
+constexpr int cpu_span = 1024;
+
+/// sums[i] += weight * row[x + i]
+void add_shifted_row(const Correlate& job, const float* row, int x, float weight, float* sums,
+                     int count) {
+  const int begin = row == nullptr ? count : std::clamp(-x, 0, count);
+  const int end = std::clamp(job.extent.size[0] - x, begin, count);
+  for (int i = 0; i < begin; ++i) sums[i] += weight * job.sample(row, x + i);
+#pragma omp simd
+  for (int i = begin; i < end; ++i) sums[i] += weight * row[x + i];
+  for (int i = end; i < count; ++i) sums[i] += weight * job.sample(row, x + i);
+}
+
+void correlate_span(const Correlate& job, const Cell& first, int count) {
+  float* sums = job.out + first.index;
+  std::fill_n(sums, count, 0.0F);
+  const float* weight = job.weights;
+  for (int k = 0; k < job.taps.size[2]; ++k) {
+    for (int j = 0; j < job.taps.size[1]; ++j) {
+      const float* row = job.source_row(first.at[1], first.at[2], j, k);
+      const int x = first.at[0] - job.taps.size[0] / 2;
+      for (int i = 0; i < job.taps.size[0]; ++i, ++weight) {
+        if (*weight != 0) add_shifted_row(job, row, x + i, *weight, sums, count);
+      }
+    }
+  }
+}
+
+void correlate_on_cpu(const Correlate& job) {
+  const Extent& extent = job.extent;
+#pragma omp parallel for collapse(2) schedule(static) if (extent.count() > least_parallel_work)
+  for (int z = 0; z < extent.size[2]; ++z) {
+    for (int y = 0; y < extent.size[1]; ++y) {
+      for (int x = 0; x < extent.size[0]; x += cpu_span)
+        correlate_span(job, extent.cell(x, y, z), std::min(cpu_span, extent.size[0] - x));
+    }
+  }
+}
+
+void send_weights(Engine& engine, const float* weights, Offset count, float* to) {
+  for (Offset first = 0; first < count; first += Parcel::capacity) {
+    const auto size = static_cast<unsigned>(std::min<Offset>(Parcel::capacity, count - first));
+    Parcel parcel = {};
+    std::copy_n(weights + first, size, parcel.values);
+    engine.kernel("fdtdk_image_unpack")
+        .launch({{1}, {size}, 0, engine.stream()}, parcel, to + first);
+  }
+}
+
+struct TileShape {
+  const char* kernel;
+  int width, height, pitch;
+  unsigned threads;
+};
+
+TileShape tile_shape(int radius_x, int radius_y) {
+  if (radius_y == 0) {
+    return {"fdtdk_image_filter_rows", rows_tile_width, rows_tile_height,
+            rows_tile_width + 2 * radius_x + 1, tile_threads};
+  }
+  if (radius_x == 0) {
+    return {"fdtdk_image_filter_columns", columns_tile_width, columns_tile_height,
+            columns_tile_width, tile_threads};
+  }
+  const int runs = (plane_tile + 2 * radius_y) * (plane_tile / run_length);
+  return {"fdtdk_image_filter_planes", plane_tile, plane_tile, plane_pitch,
+          32 * blocks_for(runs, 32)};
+}
+
+}  // namespace
+
+void correlate_channel(Engine& engine, Correlate job, float* room) {
+  if (!engine.is_gpu()) return correlate_on_cpu(job);
+  send_weights(engine, job.weights, job.taps.count(), room);
+  job.weights = room;
+  engine.kernel(Correlate::kernel).launch(engine.cell_launch(job.extent), job);
+}
+
+SeparablePlan::SeparablePlan(Engine& engine, const Extent& extent, const Separable& filter,
+                             bool in_place)
+    : engine_(engine), extent_(extent), filter_(filter), in_place_(in_place) {
+  const auto fits_plane = [&](int axis) {
+    return fits_tiles(axis) && filter.radius[axis] > 0 && filter.radius[axis] <= most_plane_radius;
+  };
+  const bool fuses = fits_plane(0) && fits_plane(1);
+  if (fuses) trips_[trip_count_++] = {0, 1};
+  for (int axis = fuses ? 2 : 0; axis < 3; ++axis) {
+    if (filter.radius[axis] > 0) trips_[trip_count_++] = {axis, axis};
+  }
+}
+
+const float* SeparablePlan::weights_of(int axis) const {
+  const float* weights = filter_.weights;
+  for (int before = 0; before < axis; ++before) weights += 2 * filter_.radius[before] + 1;
+  return weights;
+}
+
+bool SeparablePlan::fits_tiles(int axis) const {
+  return engine_.is_gpu() && filter_.radius[axis] <= most_tile_radius &&
+         extent_.stride(axis) < INT_MAX / 2;
+}
+
+std::size_t SeparablePlan::spare_size() const {
+  return trip_count_ > (in_place_ ? 0 : 1) ? Scratch::padded(extent_.count()) : 0;
+}
+
+std::size_t SeparablePlan::scratch_size() const {
+  int room = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (engine_.is_gpu() && !fits_tiles(axis)) room = std::max(room, 2 * filter_.radius[axis] + 1);
+  }
+  return spare_size() + Scratch::padded(room);
+}
+
+void SeparablePlan::run(const float* in, float* out, float* scratch) const {
+  // The trips alternate between the two arrays, so that the last ends in `out` if it can.
+  float* to = in_place_ || trip_count_ % 2 == 0 ? scratch : out;
+  for (int trip = 0; trip < trip_count_; ++trip) {
+    run_trip(trips_[trip], in, to, scratch + spare_size());
+    in = std::exchange(to, to == out ? scratch : out);
+  }
+  if (in != out) engine_.copy_floats(in, out, extent_.count());
+}
+
+void SeparablePlan::run_trip(const Trip& trip, const float* in, float* out, float* room) const {
+  const int axis = trip.first_axis;
+  if (fits_tiles(axis)) return run_tiles(trip, in, out);
+  Extent taps = {{1, 1, 1}};
+  taps.size[axis] = 2 * filter_.radius[axis] + 1;
+  correlate_channel(engine_, {extent_, taps, filter_.edges, weights_of(axis), in, out}, room);
+}
+
+void SeparablePlan::run_tiles(const Trip& trip, const float* in, float* out) const {
+  // Along z, each plane of the image is one row of a wide array.
+  const int down = std::max(trip.last_axis, 1);
+  TilePass pass = {};
+  pass.in = in;
+  pass.out = out;
+  pass.width = static_cast<int>(extent_.stride(down));
+  pass.height = extent_.size[down];
+  pass.radius_x = trip.first_axis == 0 ? filter_.radius[0] : 0;
+  pass.radius_y = trip.last_axis > 0 ? filter_.radius[down] : 0;
+  pass.edges = filter_.edges;
+  pass.downwards = down == 2;
+  std::copy(weights_of(trip.first_axis), weights_of(trip.last_axis + 1), pass.weights);
+
+  const TileShape shape = tile_shape(pass.radius_x, pass.radius_y);
+  pass.tiles_x = blocks_for(pass.width, shape.width);
+  pass.tiles_y = blocks_for(pass.height, shape.height);
+  const unsigned blocks = pass.tiles_x * pass.tiles_y * (down == 1 ? extent_.size[2] : 1);
+  const auto bytes =
+      static_cast<unsigned>(sizeof(float) * shape.pitch * (shape.height + 2 * pass.radius_y));
+  engine_.kernel(shape.kernel).launch({{blocks}, {shape.threads}, bytes, engine_.stream()}, pass);
+}
+
+}  // namespace fdtdk::image::detail
