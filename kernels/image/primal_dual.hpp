@@ -2,7 +2,7 @@
 
 // Chambolle and Pock's method for total variation. An iteration here is
 //
-//   u' = prox(u + step div q),   w = 2 u' - u,   q' = project(q + step grad w)
+//   u' = prox(u + primal_step div q),   w = 2 u' - u,   q' = project(q + dual_step grad w)
 //
 // which is theirs, begun half an iteration later. So w need not be kept, and the state is u and q.
 // A component of q is always 0 at the last sample of its axis.
@@ -11,7 +11,7 @@
 
 namespace fdtdk::image::detail {
 
-/// u' = scale (u + step div q) + offset
+/// u' = scale (u + primal_step div q) + offset
 struct Prox {
   float scale, offset;
 
@@ -23,14 +23,14 @@ struct TvProblem {
   const float* data;
   const float* mask;  ///< May be null.
   float fidelity, smoothness;
-  float step;
+  float primal_step, dual_step;
   float per_unit[3];  ///< The reciprocals of the spacing.
   float low, high;    ///< The range of the known data, which holds the minimiser too.
 
   FDTDK_CELL float mask_at(Offset index) const { return mask != nullptr ? mask[index] : 1; }
 
   FDTDK_CELL Prox prox(float value, float weight) const {
-    const float pull = step * fidelity * weight * weight;
+    const float pull = primal_step * fidelity * weight * weight;
     const float scale = 1 / (1 + pull);
     return {scale, weight != 0 ? scale * pull * value : 0};
   }
@@ -85,7 +85,7 @@ struct TvStage : TvProblem {
   FDTDK_CELL void step_primal(const Cell& cell) const {
     const float u = state.u[cell.index];
     const float next =
-        prox(data[cell.index], mask_at(cell.index))(u + step * divergence(state.q, cell));
+        prox(data[cell.index], mask_at(cell.index))(u + primal_step * divergence(state.q, cell));
     state.u[cell.index] = next;
     spare[cell.index] = 2 * next - u;
   }
@@ -95,7 +95,8 @@ struct TvStage : TvProblem {
     FDTDK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < extent.dimensions())
-        q[axis] = state.q[axis * extent.count() + cell.index] + step * slope(spare, cell, axis);
+        q[axis] =
+            state.q[axis * extent.count() + cell.index] + dual_step * slope(spare, cell, axis);
     }
     const float factor = projection(q[0] * q[0] + q[1] * q[1] + q[2] * q[2]);
     FDTDK_UNROLL

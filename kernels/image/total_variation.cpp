@@ -23,14 +23,23 @@ TvProblem pose_problem(const ConstImageView& in, const float* mask,
   problem.mask = mask;
   problem.fidelity = static_cast<float>(settings.fidelity);
   problem.smoothness = static_cast<float>(settings.smoothness);
-  double norm_squared = 0;  // of the gradient
-  for (int axis = 0; axis < in.grid().dimensions(); ++axis) {
-    const double per_unit = 1 / in.grid().spacing[axis];
-    problem.per_unit[axis] = static_cast<float>(per_unit);
-    norm_squared += 4 * per_unit * per_unit;
-  }
-  problem.step = static_cast<float>(1 / std::sqrt(norm_squared));
+  for (int axis = 0; axis < in.grid().dimensions(); ++axis)
+    problem.per_unit[axis] = static_cast<float>(1 / in.grid().spacing[axis]);
   return problem;
+}
+
+/// Their product is the largest that converges.
+void choose_steps(TvProblem& problem, std::optional<double> ratio) {
+  // q has to travel as far as the smoothness, and u a small part of its range. This part took the
+  // fewest iterations on a photograph, with and without noise and holes.
+  constexpr double part_of_range = 0.03;
+  const double range = double{problem.high} - problem.low;
+  const double suited = range > 0 ? part_of_range * range / problem.smoothness : 1;
+  const double balance = ratio ? std::sqrt(*ratio) : std::clamp(suited, 1e-15, 1e15);
+  double norm_squared = 0;  // of the gradient
+  for (const double per_unit : problem.per_unit) norm_squared += 4 * per_unit * per_unit;
+  problem.primal_step = static_cast<float>(balance / std::sqrt(norm_squared));
+  problem.dual_step = static_cast<float>(1 / (balance * std::sqrt(norm_squared)));
 }
 
 class TvSolver {
@@ -54,7 +63,8 @@ class TvSolver {
     return std::isfinite(problem_.low) && std::isfinite(problem_.high);
   }
 
-  void start() {
+  void start(std::optional<double> step_ratio) {
+    choose_steps(problem_, step_ratio);
     run(TvStage::start);
     run(TvStage::dual);
   }
@@ -117,7 +127,8 @@ class TvSolver {
 void check_settings(const Checks& check, const TotalVariation& settings) {
   // Their squares must fit a float.
   for (const auto& [name, value] :
-       {std::pair("fidelity", settings.fidelity), std::pair("smoothness", settings.smoothness)}) {
+       {std::pair("fidelity", settings.fidelity), std::pair("smoothness", settings.smoothness),
+        std::pair("step_ratio", settings.step_ratio.value_or(1))}) {
     check.positive(name, value);
     if (value < 1e-15 || value > 1e15)
       check.refuse(fmt::format("{} is {:g}, and must be from 1e-15 to 1e15", name, value));
@@ -169,7 +180,7 @@ TotalVariationReport minimise(Context& context, const char* name, const ConstIma
                  {"call inpaint, with a mask that is 0 at such samples"});
   }
 
-  solver.start();
+  solver.start(settings.step_ratio);
   const bool may_stop = settings.tolerance > 0;
   const int stretch =
       may_stop || settings.progress ? settings.check_every : settings.max_iterations;

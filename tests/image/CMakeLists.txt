@@ -1,5 +1,5 @@
 # These run on the CPU, and again on a GPU.
-add_library(fdtdk_image_tests OBJECT grid_test.cpp)
+add_library(fdtdk_image_tests OBJECT arithmetic_test.cpp contract_test.cpp operations_test.cpp)
 target_link_libraries(fdtdk_image_tests PUBLIC FdtdKernels::image fdtdk_test_support)
 
 add_executable(fdtdk_image_cpu_tests on_cpu.cpp)

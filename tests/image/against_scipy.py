@@ -180,8 +180,10 @@ class TotalVariation(Case):
         if DEVICE == "gpu":
             energies[2000] = 5495.762
         for iterations, energy in energies.items():
-            ours = call("inpaint", images, 20, 0, iterations)[1]
+            ours = call("inpaint", images, 20, 0, iterations, 1)[1]
             self.assertAlmostEqual(ours, energy, delta=0.01, msg=iterations)
+        # With steps of its own choice, it gets lower than those in far fewer.
+        self.assertLess(call("inpaint", images, 20, 0, 100)[1], 5495.762)
 
     def test_finds_the_minimiser_of_another_method(self) -> None:
         for image in (data.camera()[100:119, 200:223] / 255, noise(7, 9, 11)):

@@ -88,6 +88,7 @@ double serve(Context& context, Request& r) {
     settings.fidelity = r.numbers.at(0);
     settings.tolerance = r.numbers.at(1);
     settings.max_iterations = r.whole<int>(2);
+    if (r.numbers.size() > 3) settings.step_ratio = r.numbers[3];
     return inpaint(context, in, r.images[1], out, settings).energy;
   } else {
     throw std::invalid_argument("there is no operation " + r.name);

@@ -185,7 +185,7 @@ extern "C" __global__ void __launch_bounds__(tile_threads)
   const int pitch = rows_tile_width + 2 * pass.radius_x + 1;
   load_tile(pass, corner, rows_tile_width, rows_tile_height, pitch);
   filter_tile_rows(pass, rows_tile_width, rows_tile_height, pitch);
-  const ColumnRun<rows_tile_width> place;
+  const ColumnRun<rows_tile_width> place = {};
   Run run;
 #pragma unroll
   for (int i = 0; i < run_length; ++i) run.at[i] = tile[(place.y + i) * pitch + place.x];
@@ -197,7 +197,7 @@ extern "C" __global__ void __launch_bounds__(tile_threads)
   constexpr int pitch = columns_tile_width;
   const Corner corner = find_corner(pass, columns_tile_width, columns_tile_height);
   load_tile(pass, corner, columns_tile_width, columns_tile_height, pitch);
-  const ColumnRun<columns_tile_width> place;
+  const ColumnRun<columns_tile_width> place = {};
   place.store(pass, corner,
               filter_run<pitch>(pass, tile + place.y * pitch + place.x, 0, pass.radius_y));
 }
@@ -207,7 +207,7 @@ extern "C" __global__ void __launch_bounds__(most_plane_threads)
   const Corner corner = find_corner(pass, plane_tile, plane_tile);
   load_tile(pass, corner, plane_tile, plane_tile, plane_pitch);
   filter_tile_rows(pass, plane_tile, plane_tile + 2 * pass.radius_y, plane_pitch);
-  const ColumnRun<plane_tile> place;
+  const ColumnRun<plane_tile> place = {};
   if (place.y >= plane_tile) return;
   place.store(pass, corner,
               filter_run<plane_pitch>(pass, tile + place.y * plane_pitch + place.x,

@@ -70,7 +70,7 @@ class Marcher {
  private:
   /// It is 0 at the last sample and outside the image, which keeps q at 0 there.
   FDTDK_CELL float dual_step(int at, int axis) const {
-    return at >= 0 && at < job_.extent.size[axis] - 1 ? job_.step * job_.per_unit[axis] : 0;
+    return at >= 0 && at < job_.extent.size[axis] - 1 ? job_.dual_step * job_.per_unit[axis] : 0;
   }
 
   FDTDK_CELL TvInputs<dimensions> load(int slice) const {
@@ -114,7 +114,7 @@ class Marcher {
       done.q[axis] += dual_step_[axis] * (exchange.w[min(me + stride, threads - 1)] - w_[i]);
       square += done.q[axis] * done.q[axis];
     }
-    const float u = cell.prox(cell.u + job_.step * divergence);
+    const float u = cell.prox(cell.u + job_.primal_step * divergence);
     const float w = 2 * u - cell.u;
     done.q[along] += dual_step(slice - 1, along) * (w - w_[i]);
     const float factor = job_.projection(square + done.q[along] * done.q[along]);

@@ -36,12 +36,15 @@ struct Corners {
 
   template <int axis = dimensions - 1>
   FDTDK_CELL float interpolate(const float* values, int at) const {
-    if constexpr (axis < 0) {
-      return __ldg(values + at);
+    float low, high;
+    if constexpr (axis == 0) {
+      low = __ldg(values + at);
+      high = __ldg(values + (at + step[axis]));
     } else {
-      const float low = interpolate<axis - 1>(values, at);
-      return low + fraction[axis] * (interpolate<axis - 1>(values, at + step[axis]) - low);
+      low = interpolate<axis - 1>(values, at);
+      high = interpolate<axis - 1>(values, at + step[axis]);
     }
+    return low + fraction[axis] * (high - low);
   }
 };
 

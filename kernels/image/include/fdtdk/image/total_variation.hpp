@@ -3,6 +3,7 @@
 #include <fdtdk/image/context.hpp>
 #include <fdtdk/image/image.hpp>
 #include <functional>
+#include <optional>
 
 namespace fdtdk::image {
 
@@ -26,6 +27,9 @@ struct TotalVariation {
   int check_every = 40;
   /// Called at each look. Returning false stops the solver.
   std::function<bool(const TotalVariationReport&)> progress;
+  /// The primal step over the dual one. It changes the path, and not the minimum. 1 is the textbook
+  /// iteration. The default suits the range of the data, and often ends ten times sooner.
+  std::optional<double> step_ratio;
 };
 
 /// Minimises the energy by Chambolle and Pock's method, for an image of one channel.
