@@ -23,9 +23,10 @@ struct Differences {
   FDTDK_CELL float derivative(const float* u, const Extent& extent, const Cell& cell,
                               int axis) const {
     const Slope s = slope(cell.at[axis], extent.size[axis], axis);
-    if (s.ahead == s.behind) return 0;
     const Offset stride = extent.stride(axis);
-    return s.weight * (u[cell.index + s.ahead * stride] - u[cell.index + s.behind * stride]);
+    // Loads that wait for no branch can all be in flight at once.
+    const float rise = u[cell.index + s.ahead * stride] - u[cell.index + s.behind * stride];
+    return s.ahead == s.behind ? 0 : s.weight * rise;
   }
 
   /// Collects from each neighbour whose derivative this cell takes part in.
@@ -35,11 +36,11 @@ struct Differences {
     FDTDK_UNROLL
     for (int step = -1; step <= 1; ++step) {
       const int i = cell.at[axis] + step;
-      if (i < 0 || i >= extent.size[axis]) continue;
+      const bool exists = i >= 0 && i < extent.size[axis];
+      const float value = v[cell.index + (exists ? step : 0) * extent.stride(axis)];
       const Slope s = slope(i, extent.size[axis], axis);
       const int sign = (s.behind == -step ? 1 : 0) - (s.ahead == -step ? 1 : 0);
-      if (sign != 0)
-        sum += static_cast<float>(sign) * s.weight * v[cell.index + step * extent.stride(axis)];
+      sum += exists && sign != 0 ? (sign > 0 ? s.weight : -s.weight) * value : 0;
     }
     return sum;
   }

@@ -56,6 +56,20 @@ void send_weights(Engine& engine, const float* weights, Offset count, float* to)
   }
 }
 
+/// The planes for each block to march through. Every chunk reads `overlap` more than it makes, and
+/// the GPU takes the blocks in waves of `resident`.
+int quickest_chunk(Offset tiles, int planes, int overlap, int resident) {
+  const auto steps = [&](Offset chunk) {
+    return blocks_for(tiles * blocks_for(planes, chunk), std::max(resident, 1)) * (chunk + overlap);
+  };
+  int best = planes;
+  for (int chunks = 2; chunks <= std::min(planes, resident); ++chunks) {
+    const auto chunk = static_cast<int>(blocks_for(planes, chunks));
+    if (steps(chunk) < steps(best)) best = chunk;
+  }
+  return best;
+}
+
 struct TileShape {
   const char* kernel;
   int width, height, pitch;
@@ -91,9 +105,9 @@ SeparablePlan::SeparablePlan(Engine& engine, const Extent& extent, const Separab
   const auto fits_plane = [&](int axis) {
     return fits_tiles(axis) && filter.radius[axis] > 0 && filter.radius[axis] <= most_plane_radius;
   };
-  const bool fuses = fits_plane(0) && fits_plane(1);
-  if (fuses) trips_[trip_count_++] = {0, 1};
-  for (int axis = fuses ? 2 : 0; axis < 3; ++axis) {
+  const int fused_axes = fits_volume() ? 3 : fits_plane(0) && fits_plane(1) ? 2 : 0;
+  if (fused_axes > 0) trips_[trip_count_++] = {0, fused_axes - 1};
+  for (int axis = fused_axes; axis < 3; ++axis) {
     if (filter.radius[axis] > 0) trips_[trip_count_++] = {axis, axis};
   }
 }
@@ -107,6 +121,12 @@ const float* SeparablePlan::weights_of(int axis) const {
 bool SeparablePlan::fits_tiles(int axis) const {
   return engine_.is_gpu() && filter_.radius[axis] <= most_tile_radius &&
          extent_.stride(axis) < INT_MAX / 2;
+}
+
+bool SeparablePlan::fits_volume() const {
+  const auto [x, y, z] = filter_.radius;
+  return !in_place_ && fits_tiles(2) && x == y && y == z && z >= least_volume_radius &&
+         z <= most_volume_radius && blocks_for(extent_.size[1], volume_tile_height) <= most_blocks;
 }
 
 std::size_t SeparablePlan::spare_size() const {
@@ -133,10 +153,32 @@ void SeparablePlan::run(const float* in, float* out, float* scratch) const {
 
 void SeparablePlan::run_trip(const Trip& trip, const float* in, float* out, float* room) const {
   const int axis = trip.first_axis;
+  if (trip.last_axis - axis == 2) return run_volume(in, out);
   if (fits_tiles(axis)) return run_tiles(trip, in, out);
   Extent taps = {{1, 1, 1}};
   taps.size[axis] = 2 * filter_.radius[axis] + 1;
   correlate_channel(engine_, {extent_, taps, filter_.edges, weights_of(axis), in, out}, room);
+}
+
+void SeparablePlan::run_volume(const float* in, float* out) const {
+  constexpr const char* kernels[] = {"fdtdk_image_filter_volume_3", "fdtdk_image_filter_volume_4",
+                                     "fdtdk_image_filter_volume_5", "fdtdk_image_filter_volume_6",
+                                     "fdtdk_image_filter_volume_7", "fdtdk_image_filter_volume_8"};
+  const int radius = filter_.radius[0];
+  const Kernel& kernel = engine_.kernel(kernels[radius - least_volume_radius]);
+  Launch launch = {{blocks_for(extent_.size[0], volume_tile_width),
+                    blocks_for(extent_.size[1], volume_tile_height)},
+                   {volume_threads},
+                   0,
+                   engine_.stream()};
+  const int chunk = quickest_chunk(Offset{launch.grid.x} * launch.grid.y, extent_.size[2],
+                                   2 * radius, kernel.resident_blocks(launch));
+  launch.grid.z = blocks_for(extent_.size[2], chunk);
+  VolumePass pass = {extent_, filter_.edges, in, nullptr, chunk, {}};
+  pass.out = out;
+  for (int axis = 0; axis < 3; ++axis)
+    std::copy_n(weights_of(axis) + radius, radius + 1, pass.weights[axis]);
+  kernel.launch(launch, pass);
 }
 
 void SeparablePlan::run_tiles(const Trip& trip, const float* in, float* out) const {

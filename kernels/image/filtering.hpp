@@ -37,7 +37,9 @@ class SeparablePlan {
 
   const float* weights_of(int axis) const;
   bool fits_tiles(int axis) const;
+  bool fits_volume() const;
   std::size_t spare_size() const;
+  void run_volume(const float* in, float* out) const;
   void run_tiles(const Trip& trip, const float* in, float* out) const;
   void run_trip(const Trip& trip, const float* in, float* out, float* room) const;
 

@@ -26,7 +26,7 @@ struct Invert {
   };
 
   FDTDK_CELL static Taps<2> slope_of(const Taps<2>& taps) {
-    return {{taps.index[0], taps.index[1]}, {-1, 1}};
+    return {{taps.index[0], taps.index[1]}, {-1, 1}, taps.is_inside};
   }
 
   FDTDK_CELL Guess evaluate(const Cell& cell, const float* v) const {

@@ -14,6 +14,7 @@ template <int width>
 struct Taps {
   int index[width];
   float weight[width];
+  bool is_inside;
 };
 
 /// `width` is 1 for the nearest sample, 2 for linear interpolation and 4 for a cubic B-spline.
@@ -26,6 +27,7 @@ FDTDK_CELL Taps<width> taps_at(double position, int size, const Edges& edges) {
   const double held = clamped<double>(below, -farthest_index, farthest_index);
   const int first = (fabsf(t) <= 1 ? static_cast<int>(held) : 0) - (width - 1) / 2;
   Taps<width> taps;
+  taps.is_inside = first >= 0 && first + width <= size;
   FDTDK_UNROLL
   for (int i = 0; i < width; ++i) taps.index[i] = edges.source(first + i, size);
   if constexpr (width == 1) {
@@ -59,7 +61,7 @@ struct Footprint {
   FDTDK_CELL Footprint(const Lattice& lattice, const double* position)
       : x(taps_at<width>(position[0], lattice.extent.size[0], lattice.edges)),
         y(taps_at<width>(position[1], lattice.extent.size[1], lattice.edges)),
-        z{{0}, {1}},
+        z{{0}, {1}, true},
         planes(lattice.extent.dimensions() == 3 ? width : 1) {
     if (lattice.extent.dimensions() == 3)
       z = taps_at<width>(position[2], lattice.extent.size[2], lattice.edges);
@@ -72,6 +74,14 @@ struct Footprint {
   }
 
   FDTDK_CELL float gather(const Lattice& lattice, const float* values) const {
+    const bool is_block = x.is_inside && y.is_inside && z.is_inside;
+    return width > 2 && is_block ? gather<true>(lattice, values) : gather<false>(lattice, values);
+  }
+
+  /// Away from the edges the samples are a block, whose addresses cost next to nothing.
+  template <bool is_block>
+  FDTDK_CELL float gather(const Lattice& lattice, const float* values) const {
+    const Offset corner = row(lattice, 0, 0) + x.index[0];
     float sum = 0;
     FDTDK_UNROLL
     for (int k = 0; k < width; ++k) {
@@ -82,8 +92,11 @@ struct Footprint {
         float along = 0;
         FDTDK_UNROLL
         for (int i = 0; i < width; ++i) {
-          const bool is_fill = start < 0 || x.index[i] < 0;
-          along += x.weight[i] * (is_fill ? lattice.edges.fill : values[start + x.index[i]]);
+          const bool is_fill = !is_block && (start < 0 || x.index[i] < 0);
+          const Offset at = is_block
+                                ? corner + k * lattice.plane_stride + j * lattice.row_stride + i
+                                : start + x.index[i];
+          along += x.weight[i] * (is_fill ? lattice.edges.fill : values[at]);
         }
         sum += y.weight[j] * z.weight[k] * along;
       }

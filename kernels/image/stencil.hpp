@@ -66,4 +66,21 @@ struct TilePass {
   float weights[2 * most_tile_radius + 1];
 };
 
+// With one radius in this range along all three axes, one kernel filters a volume.
+constexpr int least_volume_radius = 3;
+constexpr int most_volume_radius = 8;
+constexpr int volume_tile_width = 64;
+constexpr int volume_tile_height = 32;
+constexpr int volume_threads = 512;
+
+struct VolumePass {
+  Extent extent;
+  Edges edges;
+  const float* in;
+  float* out;
+  int chunk;  ///< The planes that a block makes.
+  /// For each axis, from the centre outwards.
+  float weights[3][most_volume_radius + 1];
+};
+
 }  // namespace fdtdk::image::detail

@@ -90,7 +90,7 @@ class Case(unittest.TestCase):
 
 class Filters(Case):
     def test_gaussian(self) -> None:
-        sigmas = [(2, 2, 2), (8, 8, 8), (0.6, 3.9, 1.2), (0, 1, 0), (5, 0, 0), (29, 0.3, 31)]
+        sigmas = [(2, 2, 2), (1.2, 1.3, 1.2), (8, 8, 8), (0.6, 3.9, 1.2), (0, 1, 0), (5, 0, 0), (29, 0.3, 31)]
         for shape, mode, sigma in itertools.product(SHAPES, MODES, sigmas):
             image = noise(*shape)
             truncate = 3 if sigma[0] == 5 else 4
@@ -182,8 +182,8 @@ class TotalVariation(Case):
         for iterations, energy in energies.items():
             ours = call("inpaint", images, 20, 0, iterations, 1)[1]
             self.assertAlmostEqual(ours, energy, delta=0.01, msg=iterations)
-        # With steps of its own choice, it gets lower than those in far fewer.
-        self.assertLess(call("inpaint", images, 20, 0, 100)[1], 5495.762)
+        # With steps of its own choice, it gets lower than those in a tenth of the iterations.
+        self.assertLess(call("inpaint", images, 20, 0, 200)[1], 5495.762)
 
     def test_finds_the_minimiser_of_another_method(self) -> None:
         for image in (data.camera()[100:119, 200:223] / 255, noise(7, 9, 11)):

@@ -50,6 +50,19 @@ TEST_F(ImageFilters, GaussianAgreesWithTheCpuAtEveryEdge) {
   }
 }
 
+TEST_F(ImageFilters, OneTripThroughAVolumeGivesWhatTwoDo) {
+  for (int radius = 3; radius <= 8; ++radius) {
+    Gaussian filter(radius / 4.0, all_boundaries[radius % 5]);
+    filter.sigma[1] += 0.1;
+    filter.fill = 2;
+    Image in = noise({67, radius == 8 ? 35 : 3, 3});
+    Image out = blank(in.grid());
+    gaussian(context(), in, out, filter);
+    gaussian(context(), in, in, filter);
+    EXPECT_EQ(in.download(), out.download()) << radius;
+  }
+}
+
 TEST_F(ImageFilters, SpreadANanNoFartherThanTheirRadius) {
   for (const double sigma : {0.5, 1.2, 2.0, 4.3}) {
     Image image =
@@ -206,6 +219,7 @@ TEST_F(ImageTotalVariation, FillsAHoleAndBoundsItsDistanceFromTheMinimum) {
   });
   std::vector<TotalVariationReport> reports;
   TotalVariation settings;
+  settings.tolerance = 1e-5;
   settings.progress = [&](const TotalVariationReport& report) {
     reports.push_back(report);
     return true;
@@ -214,7 +228,7 @@ TEST_F(ImageTotalVariation, FillsAHoleAndBoundsItsDistanceFromTheMinimum) {
   const TotalVariationReport last = inpaint(context(), in, mask, out, settings);
   EXPECT_TRUE(last.converged);
   EXPECT_EQ(last.iterations, 40 * static_cast<int>(reports.size()));
-  EXPECT_LE(last.gap, 1e-3 * last.energy);
+  EXPECT_LE(last.gap, 1e-5 * last.energy);
   for (const auto& report : reports) EXPECT_LE(report.energy - report.gap, last.energy);
   const Image edge = drawn(grid, 1, [](Vector p, int) { return p[1] < 5; });
   EXPECT_LT(largest_difference(out, edge), 0.03);

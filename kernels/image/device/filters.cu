@@ -53,7 +53,12 @@ FDTDK_CELL void load_column(const TilePass& pass, const float* source, int y, in
       const float* from = source + static_cast<Offset>(y) * pass.width;
       const Offset stride = static_cast<Offset>(step) * pass.width;
       const int inside_end = min(end, pass.height);
-#pragma unroll 4
+#pragma unroll 1
+      for (; y + 3 * step < inside_end; y += 4 * step) {
+#pragma unroll
+        for (int i = 0; i < 4; ++i, from += stride, to += step * pitch) start_copy(to, from);
+      }
+#pragma unroll 1
       for (; y < inside_end; y += step, from += stride, to += step * pitch) start_copy(to, from);
       continue;
     }
@@ -90,7 +95,8 @@ struct Run {
 FDTDK_CELL void add_tap(Run& sums, Run& window, int turn, float newest, float weight) {
   window.at[(turn + run_length - 1) % run_length] = newest;
 #pragma unroll
-  for (int i = 0; i < run_length; ++i) sums.at[i] += weight * window.at[(turn + i) % run_length];
+  for (int i = 0; i < run_length; ++i)
+    sums.at[i] = fmaf(weight, window.at[(turn + i) % run_length], sums.at[i]);
 }
 
 /// The outputs whose first input is `in`, by the weights from number `tap` on.
@@ -179,7 +185,7 @@ struct CorrelateCell : Correlate {
 
 }  // namespace
 
-extern "C" __global__ void __launch_bounds__(tile_threads)
+extern "C" __global__ void __launch_bounds__(tile_threads, 5)
     fdtdk_image_filter_rows(const TilePass pass) {
   const Corner corner = find_corner(pass, rows_tile_width, rows_tile_height);
   const int pitch = rows_tile_width + 2 * pass.radius_x + 1;
@@ -202,7 +208,7 @@ extern "C" __global__ void __launch_bounds__(tile_threads)
               filter_run<pitch>(pass, tile + place.y * pitch + place.x, 0, pass.radius_y));
 }
 
-extern "C" __global__ void __launch_bounds__(most_plane_threads)
+extern "C" __global__ void __launch_bounds__(most_plane_threads, 4)
     fdtdk_image_filter_planes(const TilePass pass) {
   const Corner corner = find_corner(pass, plane_tile, plane_tile);
   load_tile(pass, corner, plane_tile, plane_tile, plane_pitch);

@@ -114,7 +114,8 @@ extern "C" __global__ void fdtdk_image_pull_nearest(const Pull<1> operation) {
 extern "C" __global__ void fdtdk_image_pull_linear(const Pull<2> operation) {
   for_each_cell(operation);
 }
-extern "C" __global__ void fdtdk_image_pull_cubic(const Pull<4> operation) {
+extern "C" __global__ void __launch_bounds__(256, 4)
+    fdtdk_image_pull_cubic(const Pull<4> operation) {
   for_each_cell(operation);
 }
 extern "C" __global__ void fdtdk_image_push_nearest(const Push<1> operation) {
