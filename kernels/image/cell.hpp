@@ -23,6 +23,9 @@ namespace fdtdk::image::detail {
 
 using Offset = long long;
 
+/// In each block of an operation's kernel.
+constexpr unsigned cell_threads = 256;
+
 FDTDK_CELL float infinity() {
 #ifdef __CUDA_ARCH__
   return __int_as_float(0x7f800000);

@@ -19,6 +19,14 @@ Engine::Engine(Device device, StreamHandle stream)
   if (!is_gpu()) synchronize(device_, stream_);  // which refuses a GPU's stream
 }
 
+Engine::~Engine() {
+  // Queued work still needs the kernels and the scratch memory.
+  try {
+    synchronize(device_, stream_);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the device's next call reports it too
+  }
+}
+
 Engine& Engine::of(const Context& context) {
   if (context.engine_ == nullptr) refuse("the context was moved from");
   return *context.engine_;
@@ -31,15 +39,16 @@ const Kernel& Engine::kernel(const char* name, std::string_view code) {
 }
 
 Launch Engine::cell_launch(const Extent& extent) const {
-  constexpr unsigned threads = 256;
-  const unsigned width = extent.size[1] < 4 ? threads : 64;
-  const unsigned height = threads / width;
-  return {
-      {blocks_for(extent.size[0], width), std::min(blocks_for(extent.size[1], height), most_blocks),
-       std::min<unsigned>(extent.size[2], most_blocks)},
-      {width, height},
-      0,
-      stream_};
+  const unsigned width = extent.size[1] < 4 ? cell_threads : 64;
+  const unsigned height = cell_threads / width;
+  // Where there is work to spare, a thread takes several rows and so sets itself up less often.
+  const Offset rows_per_thread = extent.count() > (1 << 22) ? 4 : 1;
+  return {{blocks_for(extent.size[0], width),
+           std::min(blocks_for(extent.size[1], height * rows_per_thread), most_blocks),
+           std::min<unsigned>(extent.size[2], most_blocks)},
+          {width, height},
+          0,
+          stream_};
 }
 
 double* Engine::partials() {

@@ -35,6 +35,9 @@ std::string_view core_code();
 class Engine {
  public:
   Engine(Device device, StreamHandle stream);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
   static Engine& of(const Context& context);
 
   const Device& device() const { return device_; }

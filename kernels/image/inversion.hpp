@@ -65,23 +65,33 @@ struct Invert {
     return -determinant(replaced.jacobian) / volume;
   }
 
+  /// Returns the distance. It is limited, since where the map squeezes, a whole step would go far
+  /// beyond where its slope holds.
+  FDTDK_CELL static float advance(const Guess& from, float length, float* v) {
+    const float step[3] = {newton_step(from, 0), newton_step(from, 1), newton_step(from, 2)};
+    const float size = sqrtf(step[0] * step[0] + step[1] * step[1] + step[2] * step[2]);
+    const float reach = 2 + from.error;
+    const float factor = size > reach ? length * reach / size : length;
+    FDTDK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) v[axis] = from.v[axis] + factor * step[axis];
+    return factor * size;
+  }
+
   FDTDK_CELL void operator()(const Cell& cell) const {
-    // A step this short is taken even uphill: that leads over a kink between two cells.
-    constexpr float shortest = 1.0F / 32;
     Guess current = {{}, {}, {}, infinity()};
     Guess best = current;
     float v[3] = {};
-    float length = 1;
+    float length = 1;  // as a part of the whole step
+    float distance = 0;
     FDTDK_NO_UNROLL
     for (int i = 0; i <= max_iterations && best.error > target; ++i) {
       const Guess trial = evaluate(cell, v);
       if (trial.error < best.error) best = trial;
-      const bool accepts = trial.error < current.error || length <= shortest;
+      // A short step is taken even uphill: that leads over a kink between two cells.
+      const bool accepts = trial.error < current.error || (length <= 0.25F && distance <= 0.6F);
       if (accepts) current = trial;
       length = accepts ? least(4 * length, 1.0F) : length / 2;
-      FDTDK_UNROLL
-      for (int axis = 0; axis < 3; ++axis)
-        v[axis] = current.v[axis] + length * newton_step(current, axis);
+      distance = advance(current, length, v);
     }
     FDTDK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {

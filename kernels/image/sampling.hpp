@@ -204,6 +204,7 @@ struct PlainWarp : Transport {
 };
 constexpr int warp_lanes = 64;
 constexpr int warp_rows = 4;
+constexpr int warp_threads = warp_lanes * warp_rows;
 constexpr int warp_cells_2d = 4;
 constexpr int warp_cells_3d = 2;
 

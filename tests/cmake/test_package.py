@@ -10,7 +10,7 @@ from support.environment import SOURCE_DIR, toolkit
 SYSTEM_LIBRARIES = {"CMAKE_FIND_USE_CMAKE_SYSTEM_PATH": "ON"}
 
 REPORT_TARGETS = """
-foreach(name ptxcheck runtime fdtd)
+foreach(name ptxcheck runtime fdtd image)
   if(TARGET FdtdKernels::${name})
     string(APPEND targets " ${name}")
   endif()
@@ -37,11 +37,11 @@ class ComponentTest(ProjectTestCase):
         require_libraries()
         self.assert_passes(self.find("REQUIRED toolchain", "CXX"), "targets: ptxcheck.")
         self.assert_passes(self.find("REQUIRED fdtd", "CXX"), "targets: runtime fdtd.")
-        self.assert_passes(self.find("REQUIRED", "CXX"), "targets: ptxcheck runtime fdtd.")
+        self.assert_passes(self.find("REQUIRED image", "CXX"), "targets: runtime image.")
+        self.assert_passes(self.find("REQUIRED", "CXX"), "targets: ptxcheck runtime fdtd image.")
         self.assert_fails(self.find("REQUIRED fdtd"), "'fdtd' needs the CXX language")
 
     def test_a_missing_component_fails_at_find_package(self):
-        self.assert_fails(self.find("REQUIRED COMPONENTS image"), "'image' was not built")
         self.assert_fails(self.find("REQUIRED COMPONENTS fft"), "There is no component 'fft'")
         self.assert_passes(
             self.find(

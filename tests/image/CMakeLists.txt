@@ -16,11 +16,15 @@ foreach(device IN ITEMS cpu gpu)
   add_test(
     NAME ${device}.ImageAgainstScipy
     COMMAND
-      Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run_with_scipy.py" $<TARGET_FILE:image_server> ${device}
+      Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run_with_scipy.py"
+      $<TARGET_FILE:image_server> ${device}
   )
   set_tests_properties(
     ${device}.ImageAgainstScipy
-    PROPERTIES LABELS ${device} SKIP_RETURN_CODE 77 ENVIRONMENT "OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1"
+    PROPERTIES
+      LABELS ${device}
+      SKIP_RETURN_CODE 77
+      ENVIRONMENT "OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1"
   )
 endforeach()
 

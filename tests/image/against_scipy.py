@@ -1,3 +1,4 @@
+# mypy: disable-error-code="import-not-found, import-untyped"
 """Holds the image library against SciPy and scikit-image: against_scipy.py SERVER cpu|gpu"""
 
 from __future__ import annotations
@@ -90,7 +91,15 @@ class Case(unittest.TestCase):
 
 class Filters(Case):
     def test_gaussian(self) -> None:
-        sigmas = [(2, 2, 2), (1.2, 1.3, 1.2), (8, 8, 8), (0.6, 3.9, 1.2), (0, 1, 0), (5, 0, 0), (29, 0.3, 31)]
+        sigmas = [
+            (2, 2, 2),
+            (1.2, 1.3, 1.2),
+            (8, 8, 8),
+            (0.6, 3.9, 1.2),
+            (0, 1, 0),
+            (5, 0, 0),
+            (29, 0.3, 31),
+        ]
         for shape, mode, sigma in itertools.product(SHAPES, MODES, sigmas):
             image = noise(*shape)
             truncate = 3 if sigma[0] == 5 else 4

@@ -145,6 +145,49 @@ TEST_F(ImageRefusal, OfTheWrongDevice) {
   refuses("the result is in the host's memory", [&] { dot(context(), in(), in(), &result); });
 }
 
+class ImageSizesLong : public ImageOperationTest {
+ protected:
+  /// It rises from 0 to 1 along the last axis. All is done on the device, since it may be huge.
+  void check_on_a_ramp(const Grid& grid) {
+    Context& c = context();
+    const int last = grid.dimensions() - 1;
+    Grid ends(1, last == 1 ? 2 : 1, last);
+    ends.spacing[last] = static_cast<double>(grid.size[last] - 1);
+    Image ramp(device, grid);
+    resample(c, image_of(ends, {0, 1}), ramp);
+    const auto count = static_cast<double>(grid.count());
+    EXPECT_NEAR(reduce(c, Reduction::sum, ramp) / count, 0.5, 1e-6);
+
+    Image out(device, grid);
+    const auto expect_ramp = [&](double samples) {
+      apply(c, Binary::subtract, out, ramp, out);
+      apply(c, Unary::absolute, out, out);
+      EXPECT_NEAR(reduce(c, Reduction::maximum, out), samples / ends.spacing[last], 1e-6);
+    };
+    // At a mirror, a ramp is raised by the mean distance of the weights.
+    for (const auto& [sigma, distance] : {std::pair(1.0, 0.727569), std::pair(5.0, 3.975388)}) {
+      gaussian(c, ramp, out, {sigma, Boundary::mirror});
+      expect_ramp(distance);
+    }
+    c.release_scratch();
+    Image shift = Image::field(device, grid);
+    assign(c, 2.5, shift.channel(last));
+    warp(c, ramp, shift, out);
+    expect_ramp(2.5);
+  }
+};
+
+TEST_F(ImageSizesLong, AnAxisMayHaveMoreSamplesThanCudaHasBlocks) {
+  check_on_a_ramp({2, 2, 70001});
+  if (device.is_gpu()) check_on_a_ramp({1, 2100001});
+}
+
+TEST_F(ImageSizesLong, AnImageMayHaveMoreSamplesThanAnIntCounts) {
+  if (!device.is_gpu() || device.free_memory() < 50000000000)
+    GTEST_SKIP() << "it needs 50 GB on a GPU";
+  check_on_a_ramp({2048, 1024, 1031});
+}
+
 using ImageContext = ImageOperationTest;
 
 TEST_F(ImageContext, WorksOnItsStream) {

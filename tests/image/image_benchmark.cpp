@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <chrono>
 #include <fdtdk/image.hpp>
 #include <functional>
 #include <memory>
@@ -85,10 +86,19 @@ const Operation operations[] = {
 
 std::unique_ptr<Scene> scene;
 
+/// Long enough for the driver to finish wiping freed memory, which takes bandwidth.
+void warm_up(const Operation& operation) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
+  while (std::chrono::steady_clock::now() < end) {
+    operation.run(*scene);
+    scene->context.synchronize();
+  }
+}
+
 void measure(benchmark::State& state, const Operation& operation, const Grid& grid) try {
   if (scene == nullptr || scene->grid.size != grid.size) scene = std::make_unique<Scene>(grid);
   static const Operation* warm = nullptr;
-  if (std::exchange(warm, &operation) != &operation) operation.run(*scene);
+  if (std::exchange(warm, &operation) != &operation) warm_up(operation);
   fdtdk::Event start(scene->device);
   fdtdk::Event end(scene->device);
   for ([[maybe_unused]] const auto iteration : state) {

@@ -150,6 +150,17 @@ TEST_F(ImageWarps, InvertsAMapThatStretchesThreefold) {
   }
 }
 
+TEST_F(ImageWarps, InvertsAMapThatSqueezesAndTears) {
+  // It has the slope 0.05, but for one cell that it stretches over 38 samples.
+  const Grid grid(41, 1);
+  const Image displacement = drawn(
+      grid, 2, [](Vector p, int k) { return k == 0 ? -0.95 * p[0] + (p[0] > 20 ? 38 : 0) : 0; });
+  Image inverse = blank(grid, 2);
+  EXPECT_LT(invert(context(), displacement, inverse), 1e-3);
+  const std::vector<float> values = inverse.download();
+  for (int x = 1; x < 40; ++x) EXPECT_NEAR(x + double{values[x]}, 20 + (x - 1) / 38.05, 3e-3);
+}
+
 TEST_F(ImageWarps, InvertSaysWhenItFails) {
   const Image rough = noise({9, 9}, 2, -5, 5);
   Image out = blank({9, 9}, 2);

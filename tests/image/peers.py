@@ -1,9 +1,11 @@
+# mypy: disable-error-code="import-not-found, import-untyped"
 """The work of image_benchmark.cpp in CuPy and PyTorch, timed in the same way."""
 
 from __future__ import annotations
 
 import math
 import statistics
+import time
 from typing import Any, Callable, Dict
 
 import cupy
@@ -45,7 +47,10 @@ def milliseconds(work: Callable[[], object]) -> float:
         end.synchronize()
         return float(start.elapsed_time(end)) / calls
 
-    work()
+    batch(1)
+    warm = time.monotonic() + 0.05
+    while time.monotonic() < warm:
+        batch(1)
     calls = 10 if batch(1) < 3 else 1
     return statistics.median(batch(calls) for _ in range(7))
 

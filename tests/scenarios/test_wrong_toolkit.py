@@ -3,8 +3,10 @@
 The report is espressomd/espresso 1455. There, a feature left out of the build also went unseen.
 """
 
+import subprocess
+
 from support.cmake_project import ProjectTestCase, on_path
-from support.environment import toolkit
+from support.environment import CMAKE, SOURCE_DIR, toolkit
 
 OURS = """
 fdtdk_select_toolkit()
@@ -43,6 +45,12 @@ class WrongToolkitTest(ProjectTestCase):
         self.assertEqual(project.architectures("libmine.a"), ["compute_100", "sm_100", "sm_80"])
 
     def test_a_component_that_was_left_out_is_an_error(self):
+        tools_only = self.folder()
+        options = ["-DFDTDK_KERNELS=off", "-DBUILD_TESTING=OFF"]
+        command = [CMAKE, "-S", str(SOURCE_DIR), "-B", str(tools_only), *options]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         package = "find_package(FdtdKernels REQUIRED COMPONENTS image)"
-        result = self.project("", "CXX", package).configure()
+        result = self.project("", "CXX", package).configure(
+            FdtdKernels_DIR=tools_only / "CMakeFiles/package"
+        )
         self.assert_fails(result, "The component 'image' was not built")

@@ -2,6 +2,14 @@
 
 #include "image/cell.hpp"
 
+// Limits a kernel's registers, so that a multiprocessor holds this many blocks. One of 7.5 holds
+// only 1024 threads, and the compiler warns if it is asked for more.
+#if __CUDA_ARCH__ == 750
+#define FDTDK_RESIDENT(threads, blocks) __launch_bounds__(threads)
+#else
+#define FDTDK_RESIDENT(threads, blocks) __launch_bounds__(threads, blocks)
+#endif
+
 namespace fdtdk::image::detail {
 
 /// The body of an operation's kernel, as Engine::run launches it.
@@ -10,7 +18,7 @@ FDTDK_CELL void for_each_cell(const Operation& operation) {
   const Extent& extent = operation.extent;
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   if (x >= extent.size[0]) return;
-  // CUDA allows only 65535 blocks along y and z.
+  // A large image has fewer blocks than cells along y and z.
 #pragma unroll 1
   for (int z = blockIdx.z; z < extent.size[2]; z += gridDim.z) {
 #pragma unroll 1

@@ -185,7 +185,7 @@ struct CorrelateCell : Correlate {
 
 }  // namespace
 
-extern "C" __global__ void __launch_bounds__(tile_threads, 5)
+extern "C" __global__ void FDTDK_RESIDENT(tile_threads, 5)
     fdtdk_image_filter_rows(const TilePass pass) {
   const Corner corner = find_corner(pass, rows_tile_width, rows_tile_height);
   const int pitch = rows_tile_width + 2 * pass.radius_x + 1;
@@ -208,7 +208,8 @@ extern "C" __global__ void __launch_bounds__(tile_threads)
               filter_run<pitch>(pass, tile + place.y * pitch + place.x, 0, pass.radius_y));
 }
 
-extern "C" __global__ void __launch_bounds__(most_plane_threads, 4)
+// A warp more than it ever has makes that 48 registers, the fewest without spilling.
+extern "C" __global__ void FDTDK_RESIDENT(most_plane_threads + lanes, 3)
     fdtdk_image_filter_planes(const TilePass pass) {
   const Corner corner = find_corner(pass, plane_tile, plane_tile);
   load_tile(pass, corner, plane_tile, plane_tile, plane_pitch);

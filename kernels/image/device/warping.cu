@@ -99,11 +99,11 @@ FDTDK_CELL void warp_plainly(const PlainWarp& job) {
 
 }  // namespace
 
-extern "C" __global__ void __launch_bounds__(warp_lanes* warp_rows, 5)
+extern "C" __global__ void FDTDK_RESIDENT(warp_threads, 5)
     fdtdk_image_warp_2d(const PlainWarp job) {
   warp_plainly<2, warp_cells_2d>(job);
 }
-extern "C" __global__ void __launch_bounds__(warp_lanes* warp_rows, 5)
+extern "C" __global__ void FDTDK_RESIDENT(warp_threads, 5)
     fdtdk_image_warp_3d(const PlainWarp job) {
   warp_plainly<3, warp_cells_3d>(job);
 }
@@ -114,7 +114,7 @@ extern "C" __global__ void fdtdk_image_pull_nearest(const Pull<1> operation) {
 extern "C" __global__ void fdtdk_image_pull_linear(const Pull<2> operation) {
   for_each_cell(operation);
 }
-extern "C" __global__ void __launch_bounds__(256, 4)
+extern "C" __global__ void FDTDK_RESIDENT(cell_threads, 3)
     fdtdk_image_pull_cubic(const Pull<4> operation) {
   for_each_cell(operation);
 }

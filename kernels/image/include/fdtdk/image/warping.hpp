@@ -42,7 +42,7 @@ FDTDK_API void compose(Context& context, const ConstImageView& outer, const Cons
 struct Inversion {
   /// The largest error of a position that is accepted, in samples.
   double tolerance = 1e-3;
-  int max_iterations = 50;
+  int max_iterations = 200;
   Boundary boundary = Boundary::nearest;
 };
 
