@@ -9,11 +9,8 @@ target_link_libraries(
 # It must see infinities and NaNs, and keep the order of its sums.
 target_compile_options(fdtdk_image PRIVATE -fno-fast-math -fno-math-errno)
 
-foreach(part IN ITEMS fluid least_squares)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(fluid)
+add_subdirectory(least_squares)
 fdtdk_check_target(fdtdk_image)
 
 if(NOT BUILD_SHARED_LIBS)

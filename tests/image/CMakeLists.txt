@@ -32,6 +32,4 @@ add_executable(image_benchmark image_benchmark.cpp)
 target_link_libraries(image_benchmark PRIVATE FdtdKernels::image benchmark::benchmark)
 target_include_directories(image_benchmark PRIVATE ..)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/solvers/CMakeLists.txt")
-  add_subdirectory(solvers)
-endif()
+add_subdirectory(solvers)

@@ -1,0 +1,24 @@
+add_library(fdtdk_solver_data OBJECT data.cpp)
+target_link_libraries(fdtdk_solver_data PUBLIC FdtdKernels::image PNG::PNG ZLIB::ZLIB)
+target_compile_definitions(
+  fdtdk_solver_data
+  PRIVATE FDTDK_TEST_DATA_DIR="${PROJECT_SOURCE_DIR}/tests/data"
+)
+target_include_directories(fdtdk_solver_data PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+
+add_library(fdtdk_solver_tests OBJECT fluid_test.cpp least_squares_test.cpp)
+target_link_libraries(fdtdk_solver_tests PRIVATE FdtdKernels::image fdtdk_test_support)
+target_include_directories(fdtdk_solver_tests PRIVATE "${PROJECT_SOURCE_DIR}/kernels")
+target_compile_definitions(
+  fdtdk_solver_tests
+  PRIVATE FDTDK_TEST_HAS_CPU_FFT=$<BOOL:${Eigen3_FOUND}>
+)
+foreach(program IN ITEMS fdtdk_image_cpu_tests fdtdk_image_gpu_tests)
+  target_link_libraries(${program} PRIVATE fdtdk_solver_tests fdtdk_solver_data)
+endforeach()
+
+target_sources(image_benchmark PRIVATE solvers_benchmark.cpp)
+target_link_libraries(image_benchmark PRIVATE fdtdk_solver_data)
+
+# In this build, so that our warnings and clang-tidy cover it.
+add_subdirectory("${PROJECT_SOURCE_DIR}/examples/imaging" imaging)
