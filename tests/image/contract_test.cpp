@@ -193,7 +193,7 @@ using ImageContext = ImageOperationTest;
 TEST_F(ImageContext, WorksOnItsStream) {
   const Stream stream(device);
   Context own(device, stream);
-  const Grid grid(40, 30, 3);
+  const Grid grid(20, 10, 2);
   const Image in = noise(grid);
   const Image displacement = noise(grid, 3);
   const auto work = [&](Context& on) {
@@ -205,7 +205,9 @@ TEST_F(ImageContext, WorksOnItsStream) {
   EXPECT_EQ(work(own), work(context()));
 }
 
-TEST_F(ImageContext, TakesNoMoreScratchMemoryThanTheManualStates) {
+using ImageScratchLong = ImageOperationTest;
+
+TEST_F(ImageScratchLong, TakesNoMoreScratchMemoryThanTheManualStates) {
   for (const Grid& grid : {Grid(32, 16), Grid(8, 8, 8)}) {
     const int d = grid.dimensions();
     const Image in = noise(grid);

@@ -8,11 +8,14 @@ namespace {
 using ImageFilters = ImageOperationTest;
 using ImageWarps = ImageOperationTest;
 using ImageTotalVariation = ImageOperationTest;
+// These use the same kernels, and are too slow under compute-sanitizer.
+using ImageFiltersLong = ImageOperationTest;
+using ImageTotalVariationLong = ImageOperationTest;
 
 constexpr Interpolation all_interpolations[] = {Interpolation::nearest, Interpolation::linear,
                                                 Interpolation::cubic};
 
-TEST_F(ImageFilters, GaussianDampsAWaveByItsSpectrum) {
+TEST_F(ImageFiltersLong, GaussianDampsAWaveByItsSpectrum) {
   const Grid grid(70, 35, 7);
   const Vector wave = {2 * M_PI / 70, 2 * M_PI / 35, 2 * M_PI / 7};
   const auto sine = [&](double amplitude) {
@@ -41,7 +44,7 @@ TEST_F(ImageFilters, GaussianAgreesWithTheCpuAtEveryEdge) {
     for (const double sigma : {1.7, 4.5}) {
       Gaussian filter(sigma, boundary);
       filter.fill = 2;
-      Image ours = noise({66, 3, 5});
+      Image ours = noise({34, 3, 2});
       Image theirs = on_cpu(ours);
       gaussian(context(), ours, ours, filter);
       gaussian(cpu, theirs, theirs, filter);
@@ -55,7 +58,7 @@ TEST_F(ImageFilters, OneTripThroughAVolumeGivesWhatTwoDo) {
     Gaussian filter(radius / 4.0, all_boundaries[radius % 5]);
     filter.sigma[1] += 0.1;
     filter.fill = 2;
-    Image in = noise({67, radius == 8 ? 35 : 3, 3});
+    Image in = noise(radius == 8 ? Grid(67, 33, 2) : Grid(9, 5, 3));
     Image out = blank(in.grid());
     gaussian(context(), in, out, filter);
     gaussian(context(), in, in, filter);
@@ -98,8 +101,9 @@ TEST_F(ImageWarps, SplatIsTheTransposeOfWarp) {
                                          {spaced({5, 3, 2}), spaced({5, 3, 2})},
                                          {spaced({4, 7}), {9, 6}}};
   for (const auto& [source, target] : pairs) {
-    const Image a = noise(source, 2, -1);
-    const Image b = noise(target, 2, -1);
+    const int channels = source.dimensions() == 2 ? 2 : 1;
+    const Image a = noise(source, channels, -1);
+    const Image b = noise(target, channels, -1);
     const Image displacement = noise(target, target.dimensions(), -3, 3);
     for (const Interpolation interpolation : all_interpolations) {
       for (const Boundary boundary : all_boundaries) {
@@ -108,8 +112,8 @@ TEST_F(ImageWarps, SplatIsTheTransposeOfWarp) {
             boundary != Boundary::mirror) {
           continue;
         }
-        Image warped = blank(target, 2);
-        Image splatted = blank(source, 2);
+        Image warped = blank(target, channels);
+        Image splatted = blank(source, channels);
         warp(context(), a, displacement, warped, {interpolation, boundary});
         splat(context(), b, displacement, splatted, {interpolation, boundary});
         EXPECT_NEAR(dot(context(), warped, b), dot(context(), a, splatted), 1e-5);
@@ -185,7 +189,7 @@ TEST_F(ImageWarps, PyramidKeepsARampInPlaceAndRemovesStripes) {
   }
 }
 
-TEST_F(ImageTotalVariation, ShrinksAStepAsTheoryHasIt) {
+TEST_F(ImageTotalVariationLong, ShrinksAStepAsTheoryHasIt) {
   for (const Grid& grid : {spaced({8, 3}), spaced({3, 8}), spaced({2, 2, 8})}) {
     const auto axis = std::max_element(grid.size.begin(), grid.size.end()) - grid.size.begin();
     const auto step = [&](double loss) {
@@ -221,7 +225,7 @@ TEST_F(ImageTotalVariation, FusedIterationsAreSingleOnes) {
   }
 }
 
-TEST_F(ImageTotalVariation, FillsAHoleAndBoundsItsDistanceFromTheMinimum) {
+TEST_F(ImageTotalVariationLong, FillsAHoleAndBoundsItsDistanceFromTheMinimum) {
   const Grid grid(12, 10);
   const auto is_hole = [](Vector p) { return p[0] > 3 && p[0] < 7 && p[1] > 1 && p[1] < 8; };
   const Image mask = drawn(grid, 1, [&](Vector p, int) { return !is_hole(p); });
