@@ -24,7 +24,7 @@ FDTDK_CELL Taps<width> taps_at(double position, int size, const Edges& edges) {
   const double below = floor(width == 1 ? position + 0.5 : position);
   const auto t = static_cast<float>(position - below);
   const float s = 1 - t;
-  const double held = clamped<double>(below, -farthest_index, farthest_index);
+  const auto held = clamped<double>(below, -farthest_index, farthest_index);
   const int first = (fabsf(t) <= 1 ? static_cast<int>(held) : 0) - (width - 1) / 2;
   Taps<width> taps;
   taps.is_inside = first >= 0 && first + width <= size;
@@ -51,6 +51,15 @@ struct Lattice {
   Offset row_stride, plane_stride, channel_stride;
   Edges edges;
 };
+
+/// The CPU scatters on one thread.
+FDTDK_CELL void add_to(float* sum, float term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(sum, term);
+#else
+  *sum += term;
+#endif
+}
 
 /// The samples around a position.
 template <int width>
@@ -114,19 +123,11 @@ struct Footprint {
         const float share = y.weight[j] * z.weight[k] * value;
         FDTDK_UNROLL
         for (int i = 0; i < width; ++i) {
-          if (start >= 0 && x.index[i] >= 0) add(values[start + x.index[i]], x.weight[i] * share);
+          if (start >= 0 && x.index[i] >= 0)
+            add_to(values + start + x.index[i], x.weight[i] * share);
         }
       }
     }
-  }
-
-  /// The CPU scatters on one thread.
-  FDTDK_CELL static void add(float& sum, float term) {
-#ifdef __CUDA_ARCH__
-    atomicAdd(&sum, term);
-#else
-    sum += term;
-#endif
   }
 };
 

@@ -38,8 +38,8 @@ FDTDK_CELL Corner find_corner(const TilePass& pass, int width, int height) {
   const unsigned fast = pass.downwards ? pass.tiles_y : pass.tiles_x;
   const unsigned slow = pass.downwards ? pass.tiles_x : pass.tiles_y;
   const unsigned line = blockIdx.x / fast;
-  const int first = blockIdx.x - line * fast;
-  const int second = line % slow;
+  const auto first = static_cast<int>(blockIdx.x - line * fast);
+  const auto second = static_cast<int>(line % slow);
   return {(pass.downwards ? second : first) * width, (pass.downwards ? first : second) * height,
           static_cast<Offset>(line / slow) * pass.width * pass.height};
 }
@@ -75,14 +75,14 @@ FDTDK_CELL void load_column(const TilePass& pass, const float* source, int y, in
 /// Loads the inputs of a tile of `width` by `height` outputs. A warp takes 32 floats of a row.
 FDTDK_CELL void load_tile(const TilePass& pass, const Corner& corner, int width, int height,
                           int pitch) {
-  const int warp = threadIdx.x / lanes;
+  const auto warp = static_cast<int>(threadIdx.x / lanes);
   const int top = corner.y - pass.radius_y;
 #pragma unroll 1
-  for (int i = threadIdx.x % lanes; i < width + 2 * pass.radius_x; i += lanes) {
+  for (auto i = static_cast<int>(threadIdx.x % lanes); i < width + 2 * pass.radius_x; i += lanes) {
     const int column = pass.edges.source(corner.x - pass.radius_x + i, pass.width);
     load_column(pass, column < 0 ? nullptr : pass.in + corner.array + column, top + warp,
-                corner.y + height + pass.radius_y, blockDim.x / lanes, tile + warp * pitch + i,
-                pitch);
+                corner.y + height + pass.radius_y, static_cast<int>(blockDim.x / lanes),
+                tile + warp * pitch + i, pitch);
   }
   finish_copies();
 }
@@ -125,7 +125,7 @@ FDTDK_CELL Run filter_run(const TilePass& pass, const float* in, int tap, int ra
 /// Replaces the tile's rows by their filtered values. The lanes of a warp take different rows, and
 /// an odd pitch puts those in different banks.
 FDTDK_CELL void filter_tile_rows(const TilePass& pass, int width, int rows, int pitch) {
-  const int run = threadIdx.x / rows;
+  const auto run = static_cast<int>(threadIdx.x / rows);
   const bool has_work = run < width / run_length;
   float* first = tile + (threadIdx.x - run * rows) * pitch + run * run_length;
   Run sums;

@@ -40,7 +40,7 @@ class Marcher {
     const unsigned tile[2] = {blockIdx.x - line * job.tiles_x, line % job.tiles_y};
     const int place[2] = {static_cast<int>(threadIdx.x % width),
                           static_cast<int>(threadIdx.x / width)};
-    first_ = line / job.tiles_y * job.chunk;
+    first_ = static_cast<int>(line / job.tiles_y) * job.chunk;
 #pragma unroll
     for (int axis = 0; axis < along; ++axis) {
       const int useful = (axis == 0 ? width : height) - 2 * iterations;
@@ -97,7 +97,7 @@ class Marcher {
   /// Makes u' of this slice, and then q' of the one before, which it returns.
   FDTDK_CELL TvCell<dimensions> iterate(int i, const TvCell<dimensions>& cell, int slice,
                                         Exchange& exchange) {
-    const int me = threadIdx.x;
+    const auto me = static_cast<int>(threadIdx.x);
 #pragma unroll
     for (int axis = 0; axis < along; ++axis) exchange.q[axis][me] = cell.q[axis];
     exchange.w[me] = w_[i];

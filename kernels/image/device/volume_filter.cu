@@ -59,11 +59,11 @@ class VolumeFilter {
   }
 
  private:
-  FDTDK_CELL static int left() { return blockIdx.x * volume_tile_width; }
-  FDTDK_CELL static int top() { return blockIdx.y * volume_tile_height; }
+  FDTDK_CELL static int left() { return static_cast<int>(blockIdx.x * volume_tile_width); }
+  FDTDK_CELL static int top() { return static_cast<int>(blockIdx.y * volume_tile_height); }
   FDTDK_CELL static bool is_loader() { return threadIdx.x < rows_at_once * columns; }
-  FDTDK_CELL static int own_x() { return threadIdx.x % volume_tile_width; }
-  FDTDK_CELL static int own_y() { return threadIdx.x / volume_tile_width * down; }
+  FDTDK_CELL static int own_x() { return static_cast<int>(threadIdx.x % volume_tile_width); }
+  FDTDK_CELL static int own_y() { return static_cast<int>(threadIdx.x / volume_tile_width * down); }
 
   FDTDK_CELL float weight(int axis, int tap) const {
     return pass_.weights[axis][tap < radius ? radius - tap : tap - radius];
@@ -79,7 +79,7 @@ class VolumeFilter {
 
   FDTDK_CELL void publish() const {
     if (!is_loader()) return;
-    float* to = reinterpret_cast<float*>(tiles_.input);
+    auto* to = reinterpret_cast<float*>(tiles_.input);
     to += threadIdx.x / columns * input_pitch + threadIdx.x % columns;
 #pragma unroll
     for (int i = 0; i < loads; ++i) to[i * rows_at_once * input_pitch] = fetched_[i];

@@ -14,6 +14,7 @@ struct Corners {
 
   /// The whole samples of a displacement go to the index, so a float is enough for the rest.
   FDTDK_CELL void place(const PlainWarp& job, const int* cell, const float* displacement) {
+    constexpr auto farthest = static_cast<float>(farthest_index);
     first = 0;
     int stride = 1;
 #pragma unroll
@@ -21,8 +22,7 @@ struct Corners {
       const float u = displacement[axis];
       const float whole = floorf(u * job.per_unit_high[axis]);
       fraction[axis] = fmaf(u, job.per_unit_low[axis], fmaf(u, job.per_unit_high[axis], -whole));
-      const int i =
-          cell[axis] + static_cast<int>(fminf(fmaxf(whole, -farthest_index), farthest_index));
+      const int i = cell[axis] + static_cast<int>(fminf(fmaxf(whole, -farthest), farthest));
       const int last = job.extent.size[axis] - 1;
       first += max(0, min(i, last)) * stride;
       step[axis] = static_cast<unsigned>(i) < static_cast<unsigned>(last) ? stride : 0;
@@ -52,9 +52,9 @@ struct Corners {
 template <int dimensions, int cells>
 FDTDK_CELL void warp_plainly(const PlainWarp& job) {
   const int width = job.extent.size[0];
-  const int x = blockIdx.x * warp_lanes + threadIdx.x;
-  const int top = (blockIdx.y * warp_rows + threadIdx.y) * cells;
-  const int z = blockIdx.z;
+  const auto x = static_cast<int>(blockIdx.x * warp_lanes + threadIdx.x);
+  const auto top = static_cast<int>((blockIdx.y * warp_rows + threadIdx.y) * cells);
+  const auto z = static_cast<int>(blockIdx.z);
   const int rows = job.extent.size[1] - top;
   if (x >= width || rows <= 0) return;
   const int index = (z * job.extent.size[1] + top) * width + x;
