@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <fdtdk/image/arithmetic.hpp>
 #include <fdtdk/image/warping.hpp>
