@@ -1,5 +1,7 @@
 // Denoises, registers and warps PNG pictures and NIfTI volumes. jobs.cpp has the library's calls.
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -103,6 +105,9 @@ class Result {
     error.clear();
     if (!folder.empty()) fs::create_directories(folder, error);
     if (error) throw std::runtime_error("cannot make " + folder.string() + ": " + error.message());
+    if (::access((folder / ".").c_str(), W_OK) != 0) {
+      throw std::runtime_error("cannot write " + path_ + ": give -o FOLDER, with one of your own");
+    }
   }
 
   void write(const Picture& picture, bool is_field = false) const {

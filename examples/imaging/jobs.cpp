@@ -221,7 +221,6 @@ Picture deformed(fi::Context& context, const Picture& picture, const Picture& ma
   fi::RigidDeformation settings;
   settings.handles = handles;
   settings.stages = 3;
-  settings.solver.method = fi::Method::levenberg_marquardt;
   settings.solver.tolerance = 1e-3;
   settings.solver.progress = [&](const fi::LeastSquaresReport& now) {
     const double stages = std::max(now.stage - 1.0, 1.0 * now.steps / settings.solver.max_steps);

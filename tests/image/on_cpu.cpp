@@ -27,6 +27,10 @@ namespace fdtdk::test {
 
 void DeviceTest::SetUp() {}
 
+long allocation_count() {
+  return allocations;
+}
+
 namespace {
 
 class ImageOnCpu : public ImageOperationTest {

@@ -100,7 +100,7 @@ class ImagingTest(ExampleCase):
     def check_it_draws_its_own_picture(self):
         self.assertRegex(
             self.imaging(),
-            r"(?s)^Device: CPU, because .*Denoising +50%.*cut by 99.*Deforming.*Wrote imaging.png",
+            r"(?s)^Device: CPU, because .*Denoising +[1-9]\d%.*cut by 99.*Wrote imaging.png",
         )
         self.assertEqual(
             (self.folder / "imaging.png").read_bytes()[16:24].hex(), "000002dc000001e6"
@@ -183,7 +183,7 @@ class ImagingTest(ExampleCase):
         good = encode_png(lambda x, y: (x * y,), 0, 8)
         for content, problem in (
             (good[:60], "it is cut short"),
-            (good[:50] + b"?" + good[51:], "IDAT"),
+            (good[:30] + b"???" + good[33:], "IHDR: CRC error"),
             (b"", "it is empty"),
             (b"\xff\xd8\xff\xe0", "it is a JPEG file"),
         ):

@@ -87,7 +87,7 @@ const CufftLibrary& CufftLibrary::open_for(const Device& gpu) {
   using Opened = std::map<std::pair<int, std::string>, CufftLibrary>;
   static std::mutex mutex;
   static Opened& opened = *new Opened;  // a static Context's plans must not outlive it
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   const std::pair key(gpu.sm(), machine::variable(cufft::order_variable));
   if (const auto known = opened.find(key); known != opened.end()) return known->second;
   return opened.emplace(key, open_best(DeviceState::of(gpu))).first->second;

@@ -28,9 +28,10 @@ __device__ void sum_cells(const Sum& sum, double* partials) {
   __shared__ bool is_last;
   const Extent& extent = sum.extent;
   double total = 0;
+  const unsigned first = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned stride = gridDim.x * blockDim.x;
 #pragma unroll 1
-  for (Offset i = blockIdx.x * blockDim.x + threadIdx.x; i < extent.count();
-       i += gridDim.x * blockDim.x) {
+  for (Offset i = first; i < extent.count(); i += stride) {
     const Offset row = i / extent.size[0];
     total += sum(Cell{{static_cast<int>(i % extent.size[0]), static_cast<int>(row % extent.size[1]),
                        static_cast<int>(row / extent.size[1])},
@@ -77,7 +78,7 @@ class GridSum {
   __device__ double operator()(double value, bool publishes) {
     __shared__ double of_warps[2][32];
     ++round_;
-    volatile unsigned long long* words = mailbox_ + round_ % 2 * resident_threads;
+    volatile unsigned long long* words = mailbox_ + (round_ % 2 == 0 ? 0 : resident_threads);
     const auto mine = static_cast<float>(block_total(value, of_warps[0]));
     if (threadIdx.x == 0) {
       if (publishes) fence();

@@ -17,6 +17,12 @@ foreach(program IN ITEMS fdtdk_image_cpu_tests fdtdk_image_gpu_tests)
   target_link_libraries(${program} PRIVATE fdtdk_solver_tests fdtdk_solver_data)
 endforeach()
 
+target_sources(fdtdk_image_cpu_tests PRIVATE cpu_only_test.cpp)
+target_compile_definitions(
+  fdtdk_image_cpu_tests
+  PRIVATE FDTDK_TEST_HAS_CPU_FFT=$<BOOL:${Eigen3_FOUND}>
+)
+
 target_sources(image_benchmark PRIVATE solvers_benchmark.cpp)
 target_link_libraries(image_benchmark PRIVATE fdtdk_solver_data)
 

@@ -63,6 +63,7 @@ Cat::Cat(const Device& device) : mask(load_png(device, "opt/cat512_mask.png")) {
   std::ifstream handles(data_path("opt/cat512.constraints"));
   std::size_t count = 0;
   handles >> count;
+  settings.solver = {image::Method::gauss_newton, 8, 400, true, 0};
   settings.handles.resize(count);
   for (image::Handle& handle : settings.handles) {
     handles >> handle.sample[0] >> handle.sample[1] >> handle.target[0] >> handle.target[1];

@@ -12,6 +12,7 @@ namespace fdtdk::test::solvers {
 image::Image load_png(const Device& device, const std::string& name);
 image::Image load_head(const Device& device);
 
+/// With Opt's schedule.
 struct Cat {
   explicit Cat(const Device& device);
 

@@ -162,6 +162,7 @@ TEST_F(FluidRefusal, NamesTheFaultAndWritesNothing) {
   };
   EXPECT_TRUE(refused("alpha is -1", field, {-1}));
   EXPECT_TRUE(refused("gamma is nan", field, {1, 1, NAN}));
+  EXPECT_TRUE(refused("beta is 1e+60, which is beyond", field, {1, 1e60}));
   EXPECT_TRUE(refused("no inverse", field, {0, 1, 0}));
   EXPECT_TRUE(refused("the power is -1", field, {1, 1, 1, -1}));
   EXPECT_TRUE(refused("a 2D vector field has 2", field.channel(0), {}));

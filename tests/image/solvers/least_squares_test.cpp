@@ -67,7 +67,7 @@ Image ramp(const Device& device, double first) {
 TEST_F(MinimiseLong, GaussNewtonTakesNewtonsStepsAndConverges) {
   Image x = ramp(device, 0.8);
   Arctangent problem(x);
-  LeastSquares settings;
+  LeastSquares settings{Method::gauss_newton};
   settings.progress = [](const LeastSquaresReport&) { return false; };
   EXPECT_EQ(minimise(context, problem, x, settings).steps, 1);
   EXPECT_NEAR(x.download()[2], 1 - 2 * std::atan(1.0), 1e-5);
@@ -120,8 +120,7 @@ RigidDeformation quarter_turn() {
     settings.handles.push_back({{x, y}, {10 - 2.0 * (y - 10), 10 + 0.5 * (x - 10)}});
   }
   settings.stages = 2;
-  settings.solver.max_steps = 6;
-  settings.solver.max_linear_iterations = 50;
+  settings.solver = {Method::gauss_newton, 6, 50};
   return settings;
 }
 
@@ -178,9 +177,12 @@ TEST_F(RigidLong, PinsTheEdgeOrElseFollowsASingleHandle) {
   EXPECT_NEAR(displacement.download()[3 * 9 + 4], 1, 1e-3);
   EXPECT_NEAR(displacement.download()[3 * 9 + 8], 0, 1e-3);
   settings.pin_edge = false;
-  EXPECT_LT(deform_rigidly(context, mask, displacement, settings).cost, 1e-9);
-  // It is free to turn about the handle, which leaves the mean as it is.
-  EXPECT_NEAR(reduce(context, Reduction::sum, displacement.channel(0)) / (9 * 7), 1, 1e-4);
+  for (const Method method : {Method::gauss_newton, Method::levenberg_marquardt}) {
+    settings.solver.method = method;
+    EXPECT_LT(deform_rigidly(context, mask, displacement, settings).cost, 1e-9);
+    // It is free to turn about the handle, which leaves the mean as it is.
+    EXPECT_NEAR(reduce(context, Reduction::sum, displacement.channel(0)) / (9 * 7), 1, 1e-4);
+  }
 }
 
 TEST_F(Rigid, IsDrawnWithoutHolesWhereItIsStretched) {

@@ -37,8 +37,7 @@ void fluid_operator(benchmark::State& state, Context& context) {
 }
 
 void cat_warp(benchmark::State& state, Context& context) {
-  Cat cat(context.device());
-  cat.settings.solver.tolerance = 0;
+  const Cat cat(context.device());
   Image displacement = Image::field(context.device(), cat.mask.grid());
   LeastSquaresReport report;
   time_calls(state, context,

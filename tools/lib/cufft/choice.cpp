@@ -127,6 +127,7 @@ Finding explain_absence(const compat::Tables& tables, const Choice& choice,
                         const compat::Target& target) {
   const std::string order = machine::variable(order_variable);
   std::vector<std::string> reasons;
+  reasons.reserve(choice.rejected.size());
   for (const Rejection& rejection : choice.rejected) {
     reasons.push_back(rejection.copy.path + " " + rejection.reason);
   }

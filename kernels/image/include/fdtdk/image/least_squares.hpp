@@ -28,8 +28,8 @@ struct LeastSquaresReport {
 };
 
 struct LeastSquares {
-  Method method = Method::gauss_newton;
-  int max_steps = 8;
+  Method method = Method::levenberg_marquardt;
+  int max_steps = 50;
   /// Of conjugate gradients, in each step.
   int max_linear_iterations = 400;
   /// By the diagonal of J^T J.
@@ -76,7 +76,8 @@ struct RigidDeformation {
   bool pin_edge = true;
   /// The handles move in this many equal parts, with a solve after each.
   int stages = 19;
-  LeastSquares solver;
+  /// Gauss-Newton overshoots where the shape is stretched to more than twice its length.
+  LeastSquares solver = {Method::levenberg_marquardt, 8};
 };
 
 /// Deforms a 2D shape, the samples where `mask` is positive, as rigidly as possible. Sample x goes

@@ -21,7 +21,7 @@ struct Registration {
   /// Its unit of length is the smallest spacing of each level.
   Fluid fluid = {0.5, 0.5, 0.03, 2};
   /// Each is half as large as the next. Those with under 16 samples along every axis are left out.
-  int levels = 4;
+  int levels = 8;
   /// For each level.
   int max_iterations = 100;
   /// The largest move of one step along an axis, in samples.
