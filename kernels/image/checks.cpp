@@ -14,10 +14,11 @@ namespace fdtdk::image::detail {
 namespace {
 
 template <std::size_t n>
-bool is_near(const std::array<double, n>& a, const std::array<double, n>& b, double least_scale) {
+bool is_near(const std::array<double, n>& a, const std::array<double, n>& b, double least,
+             double most = HUGE_VAL) {
   constexpr double rounding = 1e-6;  // files keep these as floats
   for (std::size_t i = 0; i < n; ++i) {
-    if (std::abs(a[i] - b[i]) > rounding * std::max(std::abs(a[i]), least_scale)) return false;
+    if (std::abs(a[i] - b[i]) > std::clamp(rounding * std::abs(a[i]), least, most)) return false;
   }
   return true;
 }
@@ -25,8 +26,10 @@ bool is_near(const std::array<double, n>& a, const std::array<double, n>& b, dou
 /// The name of the first property in which two grids of one size differ, or null.
 const char* differing_property(const Grid& a, const Grid& b) {
   if (!is_near(a.spacing, b.spacing, 0)) return "spacing";
-  if (!is_near(a.origin, b.origin, 100 * std::min(a.spacing[0], a.spacing[1]))) return "origin";
-  return is_near(a.direction, b.direction, 1) ? nullptr : "direction";
+  // Far from the world's origin, as on a map, a float's rounding would be whole samples.
+  const double sample = finest_spacing(a);
+  if (!is_near(a.origin, b.origin, 1e-4 * sample, 1e-3 * sample)) return "origin";
+  return is_near(a.direction, b.direction, 1e-6) ? nullptr : "direction";
 }
 
 std::string property_text(const Grid& grid, std::string_view property) {
@@ -47,6 +50,10 @@ void refuse(std::string message, std::vector<std::string> fixes) {
 
 std::string text_of(const Size& size) {
   return fmt::format("{}", fmt::join(size.begin(), size.end() - (size[2] == 1 ? 1 : 0), "x"));
+}
+
+double finest_spacing(const Grid& grid) {
+  return *std::min_element(grid.spacing.begin(), grid.spacing.begin() + grid.dimensions());
 }
 
 bool is_same_grid(const Grid& a, const Grid& b) {
@@ -111,6 +118,12 @@ void Checks::same_channels(const Named& a, const Named& b) const {
                      b.name, b.view.channels()));
 }
 
+void Checks::same_dimensions(const Named& a, const Named& b) const {
+  if (a.view.grid().dimensions() == b.view.grid().dimensions()) return;
+  refuse(fmt::format("{} is {}D, and {} is {}D", a.name, a.view.grid().dimensions(), b.name,
+                     b.view.grid().dimensions()));
+}
+
 void Checks::apart(const Named& out, const Named& in) const {
   if (!overlap(out.view, in.view)) return;
   refuse(fmt::format("{} overlaps {}", out.name, in.name), {"give it memory of its own"});
@@ -136,6 +149,17 @@ void Checks::at_least(const char* name, double value, double least) const {
   finite(name, value);
   if (value < least)
     refuse(fmt::format("{} is {:g}, and must be {:g} or more", name, value, least));
+}
+
+void Checks::between(const char* name, double value, double least, double most) const {
+  if (value >= least && value <= most) return;
+  refuse(fmt::format("{} is {:g}, and must be from {:g} to {:g}", name, value, least, most));
+}
+
+void Checks::weight(const char* name, double value) const {
+  at_least(name, value, 0);
+  if (value == 0 || (value > 1e-37 && value < 1e37)) return;
+  refuse(fmt::format("{} is {:g}, which is beyond the range of a float", name, value));
 }
 
 void Checks::enumerator(const char* name, int value, int last) const {

@@ -14,6 +14,9 @@ namespace fdtdk::image::detail {
 /// "640x480" or "64x64x30".
 std::string text_of(const Size& size);
 
+/// Of the axes that the grid has.
+double finest_spacing(const Grid& grid);
+
 /// Whether the samples of two grids lie in the same places, but for a file's rounding.
 bool is_same_grid(const Grid& a, const Grid& b);
 
@@ -39,12 +42,16 @@ class Checks {
   void field(const Named& a) const;
   void same_grid(const Named& a, const Named& b) const;
   void same_channels(const Named& a, const Named& b) const;
+  void same_dimensions(const Named& a, const Named& b) const;
   void apart(const Named& out, const Named& in) const;
   void apart_or_same(const Named& out, const Named& in) const;
 
   void finite(const char* name, double value) const;
   void positive(const char* name, double value) const;
   void at_least(const char* name, double value, double least) const;
+  void between(const char* name, double value, double least, double most) const;
+  /// 0, or a positive number that stays one as a float.
+  void weight(const char* name, double value) const;
 
   template <class Enum>
   void one_of(const char* name, Enum value, Enum last) const {

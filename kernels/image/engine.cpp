@@ -14,8 +14,11 @@ std::string_view core_code() {
   return fdtdk_image_device_kernels();
 }
 
-Engine::Engine(Device device, StreamHandle stream)
-    : device_(std::move(device)), stream_(stream), partials_(device_, 0) {
+Engine::Engine(Device device, StreamHandle stream, std::optional<Stream> owner)
+    : device_(std::move(device)),
+      stream_(stream),
+      stream_owner_(std::move(owner)),
+      partials_(device_, 0) {
   if (!is_gpu()) synchronize(device_, stream_);  // which refuses a GPU's stream
 }
 
@@ -94,6 +97,8 @@ using detail::Engine;
 
 Context::Context(const Device& device, StreamHandle stream)
     : engine_(std::make_unique<Engine>(device, stream)) {}
+Context::Context(const Device& device, const Stream& stream)
+    : engine_(std::make_unique<Engine>(device, stream, stream)) {}
 Context::Context(Context&& other) noexcept = default;
 Context& Context::operator=(Context&& other) noexcept = default;
 Context::~Context() = default;

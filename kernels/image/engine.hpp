@@ -5,6 +5,7 @@
 #include <fdtdk/image/grid.hpp>
 #include <fdtdk/module.hpp>
 #include <map>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -34,7 +35,7 @@ std::string_view core_code();
 /// What is behind a Context.
 class Engine {
  public:
-  Engine(Device device, StreamHandle stream);
+  Engine(Device device, StreamHandle stream, std::optional<Stream> owner = std::nullopt);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
@@ -104,6 +105,7 @@ class Engine {
 
   Device device_;
   StreamHandle stream_;
+  std::optional<Stream> stream_owner_;     // before the plans, which refer to the stream
   std::map<const char*, Module> modules_;  // by the address of their code
   std::map<std::string_view, Kernel> kernels_;
   Buffer<double> partials_;

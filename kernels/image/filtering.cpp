@@ -9,6 +9,8 @@ namespace {
 
 // The outputs that the CPU sums at a time, so that they stay in its first cache.
 constexpr int cpu_span = 1024;
+// The rounding of a sum in floats grows with its terms, so longer sums are carried on in doubles.
+constexpr int most_float_terms = 128;
 
 /// sums[i] += weight * row[x + i]
 void add_shifted_row(const Correlate& job, const float* row, int x, float weight, float* sums,
@@ -24,16 +26,24 @@ void add_shifted_row(const Correlate& job, const float* row, int x, float weight
 void correlate_span(const Correlate& job, const Cell& first, int count) {
   float* sums = job.out + first.index;
   std::fill_n(sums, count, 0.0F);
+  const int long_sums = job.taps.count() > most_float_terms ? count : 0;
+  double carried[cpu_span];
+  std::fill_n(carried, long_sums, 0.0);
+  int terms = 0;
   const float* weight = job.weights;
   for (int k = 0; k < job.taps.size[2]; ++k) {
     for (int j = 0; j < job.taps.size[1]; ++j) {
       const float* row = job.source_row(first.at[1], first.at[2], j, k);
       const int x = first.at[0] - job.taps.size[0] / 2;
       for (int i = 0; i < job.taps.size[0]; ++i, ++weight) {
-        if (*weight != 0) add_shifted_row(job, row, x + i, *weight, sums, count);
+        if (*weight == 0) continue;
+        add_shifted_row(job, row, x + i, *weight, sums, count);
+        if (++terms % most_float_terms != 0) continue;
+        for (int n = 0; n < long_sums; ++n) carried[n] += std::exchange(sums[n], 0.0F);
       }
     }
   }
+  for (int n = 0; n < long_sums; ++n) sums[n] = static_cast<float>(carried[n] + sums[n]);
 }
 
 void correlate_on_cpu(const Correlate& job) {

@@ -70,6 +70,8 @@ class TvSolver {
   }
 
   void iterate(int count) {
+    // Flat data is its own minimiser, with an energy of 0. Rounding would only lead away from it.
+    if (problem_.low == problem_.high) return;
     const TvTiling& tiling = problem_.extent.dimensions() == 3 ? tv_tiling_3d : tv_tiling_2d;
     for (; engine_.is_gpu() && count >= tiling.iterations; count -= tiling.iterations)
       march(tiling);
@@ -130,8 +132,7 @@ void check_settings(const Checks& check, const TotalVariation& settings) {
        {std::pair("fidelity", settings.fidelity), std::pair("smoothness", settings.smoothness),
         std::pair("step_ratio", settings.step_ratio.value_or(1))}) {
     check.positive(name, value);
-    if (value < 1e-15 || value > 1e15)
-      check.refuse(fmt::format("{} is {:g}, and must be from 1e-15 to 1e15", name, value));
+    check.between(name, value, 1e-15, 1e15);
   }
   check.at_least("the tolerance", settings.tolerance, 0);
   check.at_least("max_iterations", settings.max_iterations, 0);

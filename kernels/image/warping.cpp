@@ -20,19 +20,13 @@ void check_sampling(const Checks& check, const Sampling& sampling) {
   check.one_of("boundary", sampling.boundary, Boundary::constant);
 }
 
-void check_dimensions(const Checks& check, const Named& a, const Named& b) {
-  if (a.view.grid().dimensions() == b.view.grid().dimensions()) return;
-  check.refuse(fmt::format("{} is {}D, and {} is {}D", a.name, a.view.grid().dimensions(), b.name,
-                           b.view.grid().dimensions()));
-}
-
 Checks check_resampling(const Context& context, const char* name, const ConstImageView& in,
                         const ImageView& out) {
   const Named input = {"the input", in};
   const Named output = {"the output", out};
   const Checks check(context, name, {input, output});
   check.same_channels(input, output);
-  if (in.grid().dimensions() == 2) check_dimensions(check, input, output);
+  if (in.grid().dimensions() == 2) check.same_dimensions(input, output);
   check.apart(output, input);
   return check;
 }
@@ -45,7 +39,7 @@ void check_warp(const Checks& check, const Named& input, const ConstImageView& d
   check.field(field);
   check.same_grid(field, moved);
   check.same_channels(input, output);
-  check_dimensions(check, input, output);
+  check.same_dimensions(input, output);
   check.apart(output, input);
   check.apart(output, field);
 }
@@ -89,8 +83,7 @@ void downsample(Context& context, const ConstImageView& in, const ImageView& out
 std::vector<Image> pyramid(Context& context, const ConstImageView& in, int levels, double factor) {
   constexpr int most_levels = 256;
   const Checks check(context, "pyramid", {{"the input", in}});
-  if (levels < 1 || levels > most_levels)
-    check.refuse(fmt::format("levels is {}, and must be 1 to {}", levels, most_levels));
+  check.between("levels", levels, 1, most_levels);
   if (!(factor > 1 && std::isfinite(factor)))
     check.refuse(fmt::format("the factor is {:g}, and must be finite and more than 1", factor));
   std::vector<Image> images;
@@ -151,10 +144,7 @@ double invert(Context& context, const ConstImageView& displacement, const ImageV
   check.apart(output, input);
   check.positive("the tolerance", settings.tolerance);
   check.one_of("boundary", settings.boundary, Boundary::constant);
-  if (settings.max_iterations < 1 || settings.max_iterations > most_iterations) {
-    check.refuse(fmt::format("max_iterations is {}, and must be 1 to {}", settings.max_iterations,
-                             most_iterations));
-  }
+  check.between("max_iterations", settings.max_iterations, 1, most_iterations);
   if (!std::isfinite(reduce(context, Reduction::l1_norm, displacement)))
     check.refuse("the displacement holds a NaN or an infinity");
 

@@ -62,6 +62,10 @@ TEST_F(ImageRefusal, OfShapesThatDisagree) {
   moved.origin[0] = 0.01;
   refuses("warp: the displacement has the origin (0.01",
           [&] { warp(c, in(), noise(moved, 2), out()); });
+  Grid tile = grid;
+  tile.origin[0] = 5e6;
+  moved.origin[0] = 5e6 + 0.01;
+  refuses("dot: operand a has the origin (5000000.01", [&] { dot(c, noise(moved), noise(tile)); });
   refuses("operand y has 2 channels, and the output has 1",
           [&] { combine(c, 1, in(), 1, field(), out()); });
   refuses("gradient: the output has 1 channel, and a 2D vector field has 2",
@@ -191,8 +195,7 @@ TEST_F(ImageSizesLong, AnImageMayHaveMoreSamplesThanAnIntCounts) {
 using ImageContext = ImageOperationTest;
 
 TEST_F(ImageContext, WorksOnItsStream) {
-  const Stream stream(device);
-  Context own(device, stream);
+  Context own(device, Stream(device));  // which it keeps alive
   const Grid grid(20, 10, 2);
   const Image in = noise(grid);
   const Image displacement = noise(grid, 3);

@@ -75,6 +75,15 @@ TEST_F(ImageOnCpu, AllocatesNothingOnceWarm) {
   EXPECT_EQ(cpu.scratch_bytes(), scratch);
 }
 
+TEST_F(ImageOnCpu, LongFiltersKeepAFlatImageFlat) {
+  const Image ones = image_of({2, 2}, {1, 1, 1, 1});
+  Image out = blank(ones.grid());
+  correlate(cpu, ones, out, {{255, 255, 1}, std::vector<float>(65025, 1.0F / 65025)});
+  EXPECT_LT(largest_difference(out, ones), 3e-6);
+  gaussian(cpu, ones, out, 8000);
+  EXPECT_LT(largest_difference(out, ones), 3e-6);
+}
+
 TEST_F(ImageOnCpu, ThreadsDoNotChangeTheResult) {
   const int usual = omp_get_max_threads();
   omp_set_num_threads(1);

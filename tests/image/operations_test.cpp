@@ -96,6 +96,20 @@ TEST_F(ImageWarps, DisplacementsAreInTheUnitsOfTheSpacingAndXComesFirst) {
   EXPECT_EQ(out.download(), (std::vector<float>{0.5, 1.5, 2, 0.5, 1.5, 2}));
 }
 
+TEST_F(ImageWarps, TellGridsApartFarFromTheWorldsOrigin) {
+  Grid tile(6, 1);
+  tile.origin = {5e6, 5e6, 0};  // metres on a map
+  const Image in = image_of(tile, {0, 1, 2, 3, 4, 5});
+  tile.origin[0] += 2.5;
+  const std::vector<float> shifted = {2.5, 3.5, 4.5, 5, 5, 5};
+  Image out = blank(tile);
+  resample(context(), in, out);
+  EXPECT_EQ(out.download(), shifted);
+  out = blank(tile);
+  warp(context(), in, Image::field(device, tile), out);
+  EXPECT_EQ(out.download(), shifted);
+}
+
 TEST_F(ImageWarps, SplatIsTheTransposeOfWarp) {
   const std::pair<Grid, Grid> pairs[] = {{spaced({67, 5}), spaced({67, 5})},
                                          {spaced({5, 3, 2}), spaced({5, 3, 2})},
@@ -202,6 +216,16 @@ TEST_F(ImageTotalVariationLong, ShrinksAStepAsTheoryHasIt) {
     EXPECT_TRUE(denoise(context(), step(0), out, settings).converged);
     EXPECT_LT(largest_difference(out, step(2 / (20 * 4 * grid.spacing[axis]))), 1e-4);
   }
+}
+
+TEST_F(ImageTotalVariation, LeavesAFlatImageAsItIs) {
+  const Grid grid(3, 3, 3);
+  const Image in = drawn(grid, 1, [](Vector, int) { return 0.7; });
+  Image out = blank(grid);
+  const TotalVariationReport report = denoise(context(), in, out);
+  EXPECT_TRUE(report.converged);
+  EXPECT_EQ(report.energy, 0);
+  EXPECT_EQ(out.download(), in.download());
 }
 
 TEST_F(ImageTotalVariation, FusedIterationsAreSingleOnes) {

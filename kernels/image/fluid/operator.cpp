@@ -1,7 +1,5 @@
 #include "image/fluid/operator.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <fdtdk/image/arithmetic.hpp>
@@ -130,14 +128,10 @@ std::int64_t quick_size(std::int64_t least) {
 
 void check_fluid(const Checks& checks, const Fluid& fluid, bool inverse) {
   constexpr int most_power = 16;
-  for (const auto& [name, value] :
-       {std::pair("alpha", fluid.alpha), {"beta", fluid.beta}, {"gamma", fluid.gamma}}) {
-    checks.at_least(name, value, 0);
-    if (value == 0 || (value > 1e-37 && value < 1e37)) continue;
-    checks.refuse(fmt::format("{} is {:g}, which is beyond the range of a float", name, value));
-  }
-  checks.at_least("the power", fluid.power, 0);
-  if (fluid.power > most_power) checks.refuse("the power must be 16 or less");
+  checks.weight("alpha", fluid.alpha);
+  checks.weight("beta", fluid.beta);
+  checks.weight("gamma", fluid.gamma);
+  checks.between("the power", fluid.power, 0, most_power);
   if (inverse && fluid.power > 0 && fluid.alpha == 0 && fluid.gamma == 0) {
     checks.refuse("alpha and gamma are both 0, so the operator has no inverse");
   }

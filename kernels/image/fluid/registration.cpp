@@ -30,9 +30,8 @@ int coarsest_level(const Grid& grid, int levels) {
 
 /// Where the velocity lives: with sizes that an FFT is quick at, and a smallest spacing of 1.
 Grid velocity_grid(Grid grid) {
-  const int axes = grid.dimensions();
-  const double unit = *std::min_element(grid.spacing.begin(), grid.spacing.begin() + axes);
-  for (int axis = 0; axis < axes; ++axis) {
+  const double unit = finest_spacing(grid);
+  for (int axis = 0; axis < grid.dimensions(); ++axis) {
     grid.size.at(axis) = quick_size(grid.size.at(axis));
     grid.spacing.at(axis) /= unit;
   }
@@ -250,10 +249,7 @@ RegistrationReport register_images(Context& context, const ConstImageView& movin
   const detail::Named target{"the fixed image", fixed};
   const detail::Named out{"the displacement", displacement};
   const detail::Checks checks(context, "register_images", {source, target, out});
-  if (moving.grid().dimensions() != fixed.grid().dimensions()) {
-    checks.refuse(fmt::format("the moving image is {}D, and the fixed image is {}D",
-                              moving.grid().dimensions(), fixed.grid().dimensions()));
-  }
+  checks.same_dimensions(source, target);
   checks.same_channels(source, target);
   checks.same_grid(target, out);
   checks.field(out);

@@ -141,6 +141,8 @@ LeastSquaresReport deform_rigidly(Context& context, const ConstImageView& mask,
   checks.apart(out, shape);
   checks.positive("rigidity", settings.rigidity);
   checks.positive("fit", settings.fit);
+  checks.weight("rigidity", settings.rigidity);
+  checks.weight("fit", settings.fit);
   checks.at_least("stages", settings.stages, 1);
   check_settings(checks, settings.solver);
 

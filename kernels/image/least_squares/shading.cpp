@@ -45,8 +45,9 @@ void check_shading(const Checks& checks, const Shading& settings) {
   for (const double place : settings.principal_point) checks.finite("principal_point", place);
   for (const double factor : settings.lighting) checks.finite("lighting", factor);
   checks.positive("fit", settings.fit);
-  checks.at_least("smoothness", settings.smoothness, 0);
-  checks.at_least("shading", settings.shading, 0);
+  checks.weight("fit", settings.fit);
+  checks.weight("smoothness", settings.smoothness);
+  checks.weight("shading", settings.shading);
   checks.positive("depth_edge", settings.depth_edge);
   check_settings(checks, settings.solver);
 }

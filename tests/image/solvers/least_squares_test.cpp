@@ -260,6 +260,8 @@ TEST_F(RigidRefusal, NamesTheFaultAndWritesNothing) {
   }
   settings.solver.max_linear_iterations = 0;
   EXPECT_TRUE(refused("max_linear_iterations is 0", mask));
+  settings.fit = 1e-50;
+  EXPECT_TRUE(refused("fit is 1e-50, which is beyond the range of a float", mask));
   settings.rigidity = 0;
   EXPECT_TRUE(refused("rigidity is 0", mask));
   EXPECT_EQ(displacement.download(), before);
@@ -369,6 +371,8 @@ TEST_F(FromShadingRefusal, NamesTheFaultAndWritesNothing) {
   EXPECT_TRUE(refused("the continuity has 1 channel", wall.intensity));
   wall.intensity.upload(std::vector<float>(before.size(), NAN));
   EXPECT_TRUE(refused("the cost at the start is", wall.continuity));
+  wall.settings.shading = 1e50;
+  EXPECT_TRUE(refused("shading is 1e+50, which is beyond", wall.continuity));
   wall.settings.focal_length = {};
   EXPECT_TRUE(refused("focal_length is 0", wall.continuity));
   EXPECT_EQ(wall.depth.download(), before);

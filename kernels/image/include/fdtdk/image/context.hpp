@@ -14,10 +14,13 @@ class Engine;
 /// Where operations run: a device, a stream, the loaded kernels and the scratch memory.
 ///
 /// On a GPU an operation is queued on the stream, and only one that returns a value waits for it.
-/// A context serves one thread at a time, and the stream must outlive it.
+/// A context serves one thread at a time.
 class FDTDK_API Context {
  public:
+  /// The stream must outlive the context.
   explicit Context(const Device& device, StreamHandle stream = nullptr);
+  /// Keeps the stream alive.
+  Context(const Device& device, const Stream& stream);
   Context(Context&& other) noexcept;
   Context& operator=(Context&& other) noexcept;
   ~Context();

@@ -34,7 +34,7 @@ struct LeastSquares {
   int max_linear_iterations = 400;
   /// By the diagonal of J^T J.
   bool precondition = true;
-  /// It has converged once a step changes the cost by at most this part of it. With 0,
+  /// It has converged once a step changes the cost by less than this part of it. With 0,
   /// Gauss-Newton runs every step and every iteration, unless nothing at all is left to gain.
   double tolerance = 1e-6;
   /// Called after each step. Returning false stops the solver.
@@ -108,7 +108,8 @@ struct Shading {
 
 /// Adds to a 2D depth map the detail that its shading shows. A depth that is not positive and
 /// finite is a hole, and is passed on. `continuity` is a field of weights, for the change of the
-/// shading towards the next sample along x and y: 0 where the surface's colour changes, else 1.
+/// shading towards the next sample along x and y: 0 where the surface's colour changes, and in or
+/// beside a hole or the image's outermost samples, else 1.
 /// `out` may be `depth`, and an error leaves it as it was.
 FDTDK_API LeastSquaresReport shape_from_shading(Context& context, const ConstImageView& depth,
                                                 const ConstImageView& intensity,
