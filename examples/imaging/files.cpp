@@ -34,6 +34,7 @@ Picture read_flo(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   FloHeader header{};
   file.read(reinterpret_cast<char*>(&header), sizeof header);
+  if (!file) throw std::runtime_error("it is cut short");
   Picture field{{header.width, header.height}, 2, false, {}};
   const std::size_t count = field.grid.count();
   if (fs::file_size(path) != sizeof header + 8 * count) {
@@ -42,6 +43,10 @@ Picture read_flo(const std::string& path) {
   field.values.resize(2 * count);
   for (std::size_t i = 0; i < 2 * count; ++i) {
     file.read(reinterpret_cast<char*>(&field.values[i % 2 * count + i / 2]), sizeof(float));
+  }
+  // The format marks an unknown displacement by a value above 1e9.
+  for (const float value : field.values) {
+    if (!(std::abs(value) <= 1e9F)) throw std::runtime_error("it has unknown displacements");
   }
   return field;
 }

@@ -27,7 +27,8 @@ constexpr const char* usage =
 An image is a PNG picture or a 3D NIfTI volume. Each command also draws a before-and-after picture.
 
   denoise        by default as strongly as the noise that it sees
-  register       warps MOVING onto FIXED, and saves the displacement
+  register       warps MOVING onto FIXED, and saves the displacement. --match-brightness first gives
+                 it the mean and the contrast of FIXED
   warp           applies that to another image; --nearest is for labels
   deform         drags pixels, from:to, and bends the shape as little as it can. The shape is what
                  is not transparent, or the side of MASK, dark or bright, that the first pixel is on
@@ -57,13 +58,14 @@ Request parse(const std::vector<std::string>& arguments) {
   bool only_words = false;
   for (auto next = arguments.begin(); next != arguments.end(); ++next) {
     const std::string& word = *next;
+    const std::string name = word.substr(0, word.find('='));
     if (only_words || word.size() < 2 || word[0] != '-') {
       request.words.push_back(word);
     } else if (word == "--") {
       only_words = true;
-    } else if (word == "-o" || word == "--strength" || word == "--mask") {
-      if (++next == arguments.end()) throw WrongUsage(word + " needs a value");
-      request.options[word] = *next;
+    } else if (name == "-o" || name == "--strength" || name == "--mask") {
+      if (name == word && ++next == arguments.end()) throw WrongUsage(word + " needs a value");
+      request.options[name] = name == word ? *next : word.substr(name.size() + 1);
     } else {
       request.options[word] = "";
     }

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
-#include <stdexcept>
+#include <utility>
 
 namespace imaging {
 namespace {
@@ -73,6 +73,29 @@ Picture unpremultiplied(Picture picture) {
   return picture;
 }
 
+/// Gives transparent pixels the visible colours near them, or else the mean of all, so that a
+/// filter cannot bring out what nobody sees. The last channel is the alpha.
+void fill_hidden_colours(fi::Context& context, fi::Image& image) {
+  constexpr double sigma = 3, weight_of_mean = 1e-3;
+  const int colours = image.channels() - 1;
+  const auto blank = [&] { return fi::Image(context.device(), image.grid()); };
+  fi::Image seen = blank(), hidden_share = blank(), near = blank();
+  apply(context, fi::Binary::less, 0, image.channel(colours), seen);
+  const double count = std::max(1.0, reduce(context, fi::Reduction::sum, seen));
+  gaussian(context, seen, near, sigma);
+  apply(context, fi::Binary::add, near, weight_of_mean, near);
+  apply(context, fi::Binary::subtract, 1, seen, hidden_share);
+  apply(context, fi::Binary::divide, hidden_share, near, hidden_share);
+  for (int index = 0; index < colours; ++index) {
+    const fi::ImageView colour = image.channel(index);
+    const double mean = dot(context, colour, seen) / count;
+    combine(context, seen, colour, seen, -mean, colour);
+    gaussian(context, colour, near, sigma);
+    combine(context, 1, colour, hidden_share, near, colour);
+    apply(context, fi::Binary::add, colour, mean, colour);
+  }
+}
+
 /// The solver's work grows faster than the picture, and a deformation is smooth. So a large shape
 /// is solved on a coarser grid.
 fi::Image rigid_displacement(fi::Context& context, const fi::Image& mask,
@@ -127,7 +150,8 @@ Picture denoised(fi::Context& context, const Picture& picture, double strength) 
   fi::Vector& spacing = unit.grid.spacing;
   const double finest = *std::min_element(spacing.begin(), spacing.end());
   for (double& step : spacing) step /= finest;
-  const fi::Image in = uploaded(context, unit);
+  fi::Image in = uploaded(context, unit);
+  if (unit.has_alpha) fill_hidden_colours(context, in);
   fi::Image out = uploaded(context, unit);
   const auto [low, high] = std::minmax_element(unit.channel(0), unit.channel(unit.colours()));
 
@@ -176,6 +200,9 @@ Picture registered(fi::Context& context, const Picture& moving, const Picture& f
       report.initial_difference > 0 ? report.difference / report.initial_difference : 1;
   std::printf("squared difference cut by %.1f%%, least Jacobian %.2f\n", 100 * (1 - left),
               report.least_jacobian);
+  if (left > 0.5 && report.initial_difference > 0) {
+    std::puts("That is little. The images must overlap, and be equally bright: see --help");
+  }
   return {fixed.grid, displacement.channels(), false, displacement.download()};
 }
 

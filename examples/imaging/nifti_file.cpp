@@ -45,7 +45,13 @@ std::vector<float> read_samples(nifti_image& header) {
           static_cast<float>(is_scaled ? value * header.scl_slope + header.scl_inter : value));
     }
   }
-  znzclose(file);
+  // zlib compares its checksum only at the end of the file.
+  std::array<char, 4096> rest{};
+  for (std::size_t size = rest.size(); is_whole && size == rest.size();) {
+    size = znzread(rest.data(), 1, rest.size(), file);
+    is_whole = size <= rest.size();  // an error is -1
+  }
+  is_whole = znzclose(file) == 0 && is_whole;
   if (!is_whole) throw std::runtime_error("it is cut short or damaged");
   return values;
 }

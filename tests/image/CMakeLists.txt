@@ -33,3 +33,8 @@ target_link_libraries(image_benchmark PRIVATE FdtdKernels::image benchmark::benc
 target_include_directories(image_benchmark PRIVATE ..)
 
 add_subdirectory(solvers)
+
+# In this build, so that our warnings and clang-tidy cover it.
+add_subdirectory("${PROJECT_SOURCE_DIR}/examples/imaging" imaging)
+fdtdk_add_python_tests(cpu)
+set_property(TEST cpu.ImagingFilesTest APPEND PROPERTY ENVIRONMENT "IMAGING=$<TARGET_FILE:imaging>")

@@ -25,6 +25,3 @@ target_compile_definitions(
 
 target_sources(image_benchmark PRIVATE solvers_benchmark.cpp)
 target_link_libraries(image_benchmark PRIVATE fdtdk_solver_data)
-
-# In this build, so that our warnings and clang-tidy cover it.
-add_subdirectory("${PROJECT_SOURCE_DIR}/examples/imaging" imaging)
