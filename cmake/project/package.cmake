@@ -7,7 +7,7 @@ function(_fdtdk_install_package)
   set(generated "${PROJECT_BINARY_DIR}/CMakeFiles/package")
 
   # A library is a component as soon as its target exists.
-  set(libraries runtime fdtd image)
+  set(libraries runtime fdtd fdtd_mpi image)
   set(built_libraries "")
   foreach(library IN LISTS libraries)
     if(TARGET fdtdk_${library})

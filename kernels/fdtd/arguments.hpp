@@ -7,8 +7,48 @@
 
 namespace fdtdk::fdtd {
 
-/// Rows along z are padded to a multiple of this, so that a GPU thread moves 16 bytes at once.
+/// A GPU thread moves this many 32-bit words at once, so rows along z are padded to whole quads.
 constexpr int quad = 4;
+
+FDTDK_SHARED constexpr int cells_in_quad(Storage storage) {
+  return storage == Storage::half ? 2 * quad : quad;
+}
+
+/// The indices from `begin` up to, but not including, `end`.
+struct Span {
+  int begin, end;
+
+  FDTDK_SHARED int size() const { return end - begin; }
+  FDTDK_SHARED bool is_empty() const { return begin >= end; }
+  FDTDK_SHARED bool holds(int i) const { return i >= begin && i < end; }
+  FDTDK_SHARED bool holds(Span other) const { return other.begin >= begin && other.end <= end; }
+  FDTDK_SHARED Span within(Span other) const {
+    return {begin > other.begin ? begin : other.begin, end < other.end ? end : other.end};
+  }
+  /// With all that lies between.
+  FDTDK_SHARED Span joined(Span other) const {
+    if (is_empty()) return other;
+    return {begin < other.begin ? begin : other.begin, end > other.end ? end : other.end};
+  }
+  FDTDK_SHARED bool meets(Span other) const { return !within(other).is_empty(); }
+};
+
+constexpr Span all_indices = {-0x7FFFFFFF, 0x7FFFFFFF};
+
+/// The rows of an axis's tables. Each has a value for every stored index.
+enum Table {
+  h_decay,
+  h_gain,
+  e_decay,
+  e_gain,
+  h_slope,
+  e_slope,
+  keep_whole,
+  keep_half,
+  width_whole,
+  width_half,
+  table_count
+};
 
 /// Arrays are [x][y][z], with a plane of zeros after the last.
 ///
@@ -22,6 +62,7 @@ struct Layout {
   long long plane;
   long long component;  ///< The distance between two components' arrays.
 
+  FDTDK_SHARED int length(int axis) const { return axis == 0 ? nx : axis == 1 ? ny : pitch; }
   FDTDK_SHARED long long offset(long long x, long long y, long long z) const {
     return x * plane + y * pitch + z;
   }
@@ -31,12 +72,14 @@ struct Layout {
 struct PmlTerms {
   const float* decay;  ///< By the index along the axis.
   const float* gain;
-  const float* psi_in;  ///< Two arrays, for the components after the axis in the cycle x, y, z.
-  float* psi_out;
+  /// Two arrays, for the components after the axis in the cycle x, y, z, stored as the fields are.
+  const void* psi_in;
+  void* psi_out;
 };
 
 /// The PML of an axis covers the indices below low_end, and those from high_begin on. Its arrays
-/// are the grid with the rest of that axis cut out.
+/// are the grid with the rest of that axis cut out. For z, a plane holds all of the low face and then
+/// all of the high one, since different tiles write them.
 struct PmlAxis {
   int low_end, high_begin;
   int depth;
@@ -44,7 +87,15 @@ struct PmlAxis {
   PmlTerms h, e;
 
   FDTDK_SHARED bool covers(int i) const { return i < low_end || i >= high_begin; }
+  FDTDK_SHARED bool meets(Span span) const {
+    return depth > 0 && ((low_end > 0 && span.begin < low_end) || (depth > low_end && span.end > high_begin));
+  }
   FDTDK_SHARED int slot(int i) const { return i < low_end ? i : i - high_begin + low_end; }
+  FDTDK_SHARED int thickness(bool is_high) const { return is_high ? depth - low_end : low_end; }
+  /// For z alone.
+  FDTDK_SHARED long long in_plane(long long ny, long long y, int z) const {
+    return z < low_end ? y * low_end + z : ny * low_end + y * thickness(true) + (z - high_begin);
+  }
 };
 
 /// Where a cell's psi lies in the arrays of `Axis`, which must cover it.
@@ -52,17 +103,20 @@ template <int Axis>
 FDTDK_SHARED long long psi_offset(const Layout& grid, const PmlAxis& pml, int x, int y, int z) {
   if (Axis == 0) return grid.offset(pml.slot(x), y, z);
   if (Axis == 1) return (static_cast<long long>(x) * pml.depth + pml.slot(y)) * grid.pitch + z;
-  return (static_cast<long long>(x) * grid.ny + y) * pml.depth + pml.slot(z);
+  return static_cast<long long>(x) * grid.ny * pml.depth + pml.in_plane(grid.ny, y, z);
 }
 
 /// By the index along one axis.
 struct AxisTables {
+  const float* all;  ///< By Table and index.
   /// The inverse distances over which H and E take their derivatives.
   const float* h_slope;
   const float* e_slope;
   /// What a step leaves of a value at a whole or a half position. Below 1 it is an absorber.
   const float* keep_whole;
   const float* keep_half;
+  /// The indices whose slopes are 1, and those that keep all. They may reach beyond the grid.
+  Span uniform, lossless;
 
   FDTDK_SHARED const float* keep(bool is_half) const { return is_half ? keep_half : keep_whole; }
 };
@@ -77,6 +131,7 @@ struct StepArguments {
   void* out;
   const float* coefficients;         ///< For Ex, Ey, Ez.
   const float* half_conductivities;  ///< The same, or null.
+  Span conductor[3];                 ///< A box outside which those are 0.
   PmlAxis pml[3];
   AxisTables axes[3];
 };

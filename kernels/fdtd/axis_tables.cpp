@@ -38,10 +38,11 @@ void fill_column(const Lattice& lattice, const Line& line, std::int64_t node, bo
     column[(half ? at_half : at_whole) * length] = static_cast<float>(value);
   };
   const double width = half ? line.width(node) : line.width_around(node);
-  // Beyond a wall all stays 0. So does the last ghost's H, which has no E after it.
-  if (width == 0 || (half && node == line.cells)) return;
+  if (width == 0) return;  // Beyond a wall all stays 0.
   const double position = line.wraps ? 0 : line.edge(node) + (half && !line.flat ? width / 2 : 0);
-  set(e_slope, h_slope, line.flat ? 0 : lattice.unit / width);
+  // E is 0 on a conductor whatever its slope, and 1 keeps a uniform line uniform.
+  const bool is_on_conductor = node == 0 && !half && line.starts_in_conductor();
+  set(e_slope, h_slope, line.flat ? 0 : is_on_conductor ? 1 : lattice.unit / width);
   set(width_whole, width_half, line.flat ? 1 : width / lattice.unit);
   set(keep_whole, keep_half,
       std::exp(-loss_at(line, position, absorber_grading).rate * lattice.time_step));
@@ -55,16 +56,19 @@ void fill_column(const Lattice& lattice, const Line& line, std::int64_t node, bo
 
 }  // namespace
 
-PmlAxis shape_pml(const Layout& layout, const Line& line, int axis) {
+PmlAxis shape_pml(const Layout& layout, const Line& line, int axis, Storage storage) {
   // Along z the ranges grow to whole quads, whose extra cells have a gain of 0.
-  const int grain = axis == 2 ? quad : 1;
-  const int length = length_of(layout, axis);
+  const int grain = axis == 2 ? cells_in_quad(storage) : 1;
+  const int length = layout.length(axis);
+  const auto index_of = [&](std::int64_t node) {
+    return static_cast<int>(std::clamp<std::int64_t>(node - line.first, 0, length));
+  };
+  const int low = pml_cells(line.faces.low);
   const int high = pml_cells(line.faces.high);
   PmlAxis pml = {};
-  pml.low_end = (pml_cells(line.faces.low) + grain - 1) / grain * grain;
+  pml.low_end = low == 0 ? 0 : (index_of(low) + grain - 1) / grain * grain;
   pml.high_begin =
-      high == 0 ? length
-                : std::max(pml.low_end, (static_cast<int>(line.stored()) - high) / grain * grain);
+      high == 0 ? length : std::max(pml.low_end, index_of(line.cells - high) / grain * grain);
   pml.depth = pml.low_end + length - pml.high_begin;
   pml.size = layout.nx * layout.plane / length * pml.depth;
   return pml;
@@ -72,20 +76,25 @@ PmlAxis shape_pml(const Layout& layout, const Line& line, int axis) {
 
 std::vector<float> make_axis_tables(const Lattice& lattice, const Line& line, int length) {
   std::vector<float> tables(std::size_t{table_count} * length);
-  for (std::int64_t node = -line.lead; node < line.stored() - line.lead; ++node) {
+  for (std::int64_t node = line.first; node < line.end; ++node) {
     for (const bool half : {false, true})
-      fill_column(lattice, line, node, half, &tables[node + line.lead], length);
+      fill_column(lattice, line, node, half, &tables[node - line.first], length);
   }
   return tables;
 }
 
-bool has_plain_tables(const Lattice& lattice) {
-  const auto is_plain = [](const Boundary& face) {
-    return face.kind == Boundary::Kind::pec || face.kind == Boundary::Kind::pml;
-  };
-  return std::all_of(lattice.lines.begin(), lattice.lines.end(), [&](const Line& line) {
-    return is_plain(line.faces.low) && is_plain(line.faces.high) && line.widest() == lattice.unit;
-  });
+Span span_of_ones(const std::vector<float>& tables, const Line& line, Table first, Table second) {
+  const std::size_t length = tables.size() / table_count;
+  const auto stored = static_cast<int>(line.stored());
+  Span longest = {};
+  int begin = 0;
+  for (int i = 0; i < stored; ++i) {
+    if (tables[first * length + i] != 1 || tables[second * length + i] != 1) begin = i + 1;
+    if (i + 1 - begin > longest.size()) longest = {begin, i + 1};
+  }
+  if (longest.is_empty()) return longest;
+  return {longest.begin == 0 ? all_indices.begin : longest.begin,
+          longest.end == stored ? all_indices.end : longest.end};
 }
 
 }  // namespace fdtdk::fdtd

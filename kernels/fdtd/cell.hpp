@@ -11,33 +11,48 @@
 
 namespace fdtdk::fdtd {
 
+/// A GPU rounds exactly where these say, so that all of its kernels give the same bits.
+#ifdef __CUDA_ARCH__
+__device__ inline float fused(float a, float b, float c) {
+  return __fmaf_rn(a, b, c);
+}
+__device__ inline float times(float a, float b) {
+  return __fmul_rn(a, b);
+}
+#else
+inline float fused(float a, float b, float c) {
+  return a * b + c;
+}
+inline float times(float a, float b) {
+  return a * b;
+}
+#endif
+
 /// Faraday's law for one component, whose curl is `plus - minus`.
 template <class T>
 FDTDK_SHARED T advance_h(T h, T time_step, T plus, T minus) {
-  return h - time_step * (plus - minus);
+  return fused(time_step, minus - plus, h);
 }
 
 /// Ampere's law. `coefficient` is the time step over the permittivity.
 template <class T>
 FDTDK_SHARED T advance_e(T e, T coefficient, T plus, T minus) {
-  return e + coefficient * (plus - minus);
+  return fused(coefficient, plus - minus, e);
 }
 
 /// With the current taken halfway through the step, a conductor has a smaller coefficient, and E
 /// loses a part of itself before Ampere's law.
-template <class T>
-FDTDK_SHARED T conducting_coefficient(T coefficient, T half_conductivity, T one) {
-  return coefficient / (one + half_conductivity * coefficient);
+FDTDK_SHARED float conducting_coefficient(float coefficient, float half_conductivity) {
+  return coefficient / fused(half_conductivity, coefficient, 1.0F);
 }
-template <class T>
-FDTDK_SHARED T conduct(T e, T lossy_coefficient, T half_conductivity) {
-  return e - (half_conductivity + half_conductivity) * lossy_coefficient * e;
+FDTDK_SHARED float conduct(float e, float lossy_coefficient, float half_conductivity) {
+  return fused(times(times(-2.0F, half_conductivity), lossy_coefficient), e, e);
 }
 
 /// The CPML's memory of a derivative, which the update adds to that derivative.
 template <class T>
 FDTDK_SHARED T advance_psi(T psi, T decay, T gain, T derivative) {
-  return decay * psi + gain * derivative;
+  return fused(decay, psi, times(gain, derivative));
 }
 
 }  // namespace fdtdk::fdtd

@@ -10,18 +10,8 @@
 namespace fdtdk::fdtd {
 namespace {
 
-std::vector<NamedSection> all_sections(Solver& solver) {
-  std::vector<NamedSection> sections = solver.scaled_sections();
-  int number = 0;
-  for (const RunningTransform* transform : solver.monitors.all_transforms()) {
-    sections.push_back({fmt::format("transform/{}", number++), transform->section()});
-  }
-  return sections;
-}
-
-std::vector<std::uint32_t> fingerprints_of(const SceneFingerprints& scene) {
-  return {scene.grid.value(), scene.materials.value(), scene.sources.value(),
-          scene.monitors.value()};
+std::string transform_name(std::size_t number) {
+  return fmt::format("transform/{}", number);
 }
 
 template <class T>
@@ -41,15 +31,13 @@ Recording<T> read_recording(CheckpointReader& file, const std::string& name, std
 }
 
 void check_scene(CheckpointReader& file, const Solver& solver, const std::string& path) {
-  constexpr const char* parts[] = {"grid, boundaries, time step or precision", "materials",
-                                   "sources", "monitors"};
-  const std::vector<std::uint32_t> own = fingerprints_of(solver.scene);
+  const std::vector<std::uint32_t> own = solver.scene.values();
   const auto stored = file.read<std::uint32_t>("scene");
   if (stored.size() != own.size()) file.damaged("scene has the wrong size");
   for (std::size_t i = 0; i < own.size(); ++i) {
     if (stored[i] == own[i]) continue;
     refuse(fmt::format("the checkpoint {} is of another scene, which differs in its {}", path,
-                       parts[i]),
+                       SceneFingerprints::names[i]),
            {"before loading, make the same calls with the same values, in the same order"});
   }
 }
@@ -58,23 +46,25 @@ void check_scene(CheckpointReader& file, const Solver& solver, const std::string
 
 void write_checkpoint(Solver& solver, const std::string& path) {
   const Clock& clock = solver.clock;
-  CheckpointWriter file(path);
-  file.write("scene", fingerprints_of(solver.scene));
+  CheckpointWriter file(path, solver.team.rank() == 0);
+  file.write("scene", solver.scene.values());
   file.write<double>("clock",
                      {static_cast<double>(clock.steps_done), clock.peak_energy, clock.total_drive,
                       clock.scale_is_due ? 1.0 : 0.0, solver.state.scale});
-  for (const NamedSection& named : all_sections(solver)) {
+  for (const NamedSection& named : solver.scaled_sections()) {
     file.begin_record(named.name, extent_of(named.section.box).count() * sizeof(float));
     for_each_piece(named.section.box, [&](const Box& piece) {
-      const std::vector<float> values = solver.state.transfer.read(named.section.part(piece));
+      const std::vector<float> values = solver.state.transfer.gather(named.section.part(piece));
       require_finite(values);  // A run that has diverged must not replace its last good checkpoint.
       file.append(values.data(), values.size() * sizeof(float));
     });
   }
   Monitors& monitors = solver.monitors;
   std::vector<std::int64_t> samples;
-  for (const RunningTransform* transform : monitors.all_transforms())
+  for (RunningTransform* transform : monitors.all_transforms()) {
+    file.write(transform_name(samples.size()), transform->values());
     samples.push_back(transform->samples);
+  }
   file.write("transform/samples", samples);
   for (std::size_t i = 0; i < monitors.recorders.size(); ++i) {
     monitors.recorders[i].drain();
@@ -83,6 +73,7 @@ void write_checkpoint(Solver& solver, const std::string& path) {
   for (std::size_t i = 0; i < monitors.energies.size(); ++i) {
     write_recording(file, fmt::format("energy/{}", i), monitors.energies[i].taken);
   }
+  solver.team.agree();
   file.commit();
 }
 
@@ -92,7 +83,7 @@ void read_checkpoint(Solver& solver, const std::string& path) {
   const std::vector<double> clock = file.read<double>("clock");
   if (clock.size() != 5 || !(clock[0] >= 0 && clock[0] < 0x1p53) || !is_positive(clock[4]))
     file.damaged("its clock makes no sense");
-  const std::vector<NamedSection> sections = all_sections(solver);
+  const std::vector<NamedSection> sections = solver.scaled_sections();
   for (const NamedSection& named : sections) {
     const auto count = static_cast<std::uint64_t>(extent_of(named.section.box).count());
     if (file.count(named.name, sizeof(float)) != count)
@@ -102,6 +93,11 @@ void read_checkpoint(Solver& solver, const std::string& path) {
   const std::vector<RunningTransform*> transforms = monitors.all_transforms();
   const auto samples = file.read<std::int64_t>("transform/samples");
   if (samples.size() != transforms.size()) file.damaged("transform/samples has the wrong size");
+  for (std::size_t i = 0; i < transforms.size(); ++i) {
+    const std::uint64_t count = transforms[i]->frequencies().size() * extent_of(transforms[i]->nodes()).count();
+    if (file.count(transform_name(i), sizeof(std::complex<float>)) != count)
+      file.damaged(transform_name(i) + " has the wrong size");
+  }
   std::vector<Recording<float>> recordings(monitors.recorders.size());
   std::vector<Recording<double>> energies(monitors.energies.size());
   for (std::size_t i = 0; i < monitors.recorders.size(); ++i) {
@@ -112,15 +108,17 @@ void read_checkpoint(Solver& solver, const std::string& path) {
     energies[i] = read_recording<double>(file, fmt::format("energy/{}", i), 1);
   }
 
+  solver.team.agree();
   for (const NamedSection& named : sections) {
-    solver.state.transfer.write(named.section, [&](const Box& piece) {
+    solver.state.transfer.scatter(named.section, [&](const Box& piece) {
       return file.read<float>(named.name, number_in(named.section.box, piece.begin),
                               extent_of(piece).count());
     });
   }
-  solver.state.wrap_fields();
-  solver.state.wrap_pml();
-  for (std::size_t i = 0; i < samples.size(); ++i) transforms[i]->samples = samples[i];
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    transforms[i]->set_values(file.read<std::complex<float>>(transform_name(i)));
+    transforms[i]->samples = samples[i];
+  }
   for (std::size_t i = 0; i < recordings.size(); ++i) {
     monitors.recorders[i].drain();
     monitors.recorders[i].taken = std::move(recordings[i]);

@@ -20,7 +20,8 @@ constexpr std::uint64_t trailer_size = sizeof(std::uint32_t);
 
 }  // namespace
 
-CheckpointWriter::CheckpointWriter(const std::string& path) : file_(path) {
+CheckpointWriter::CheckpointWriter(const std::string& path, bool writes) {
+  if (writes) file_.emplace(path);
   append(signature.data(), signature.size());
   append(&format_version, sizeof format_version);
 }
@@ -32,14 +33,15 @@ void CheckpointWriter::begin_record(const std::string& name, std::uint64_t size)
 }
 
 void CheckpointWriter::append(const void* bytes, std::size_t size) {
+  if (!file_) return;
   checksum_.add_bytes(bytes, size);
-  file_.write({static_cast<const char*>(bytes), size});
+  file_->write({static_cast<const char*>(bytes), size});
 }
 
 void CheckpointWriter::commit() {
   const std::uint32_t sum = checksum_.value();
   append(&sum, sizeof sum);
-  file_.commit();
+  if (file_) file_->commit();
 }
 
 CheckpointReader::CheckpointReader(std::string path)

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,8 @@ namespace fdtdk::fdtd {
 
 class CheckpointWriter {
  public:
-  explicit CheckpointWriter(const std::string& path);
+  /// Of the processes that share a grid, one really writes.
+  CheckpointWriter(const std::string& path, bool writes);
 
   /// Exactly `size` bytes must be appended before the next.
   void begin_record(const std::string& name, std::uint64_t size);
@@ -28,7 +30,7 @@ class CheckpointWriter {
   void commit();
 
  private:
-  AtomicFile file_;
+  std::optional<AtomicFile> file_;
   Checksum checksum_;
 };
 

@@ -2,32 +2,25 @@
 
 // What the CPU's loops share.
 
-#include "fdtd/arguments.hpp"
-
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
+#include "fdtd/sweep.hpp"
+#include "runtime/subnormals.hpp"
 
 namespace fdtdk::fdtd {
 
 // Below this, waking the other threads costs more than they save.
 constexpr long long least_parallel_cells = 1 << 15;
 
-/// Ahead of a pulse the field is subnormal, which some processors compute a hundred times slower.
-class FlushSubnormals {
-#if defined(__x86_64__)
- public:
-  FlushSubnormals() { _mm_setcsr(saved_ | flush_results_and_inputs); }
-  FlushSubnormals(const FlushSubnormals&) = delete;
-  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
-  ~FlushSubnormals() { _mm_setcsr(saved_); }
+using fdtdk::detail::FlushSubnormals;
 
- private:
-  static constexpr unsigned flush_results_and_inputs = 0x8040;
-  unsigned saved_ = _mm_getcsr();
-#endif
-};
+template <class Work>
+void run_row(const Work& work, long long row) {
+  const Extent& extent = work.extent;
+  Cell cell = {row / extent.n[1], row % extent.n[1], 0};
+  for (; cell.k < extent.n[2]; ++cell.k) work(cell, row * extent.n[2] + cell.k);
+}
 
-void step_on_cpu(const StepArguments& step);
+/// One step of some rows of a plane, without patches.
+void advance_rows(const StepArguments& step, int x, Span rows, bool with_h, bool with_e);
+void sweep_on_cpu(const Sweep& sweep, Part part);
 
 }  // namespace fdtdk::fdtd

@@ -1,3 +1,5 @@
+#include <omp.h>
+
 #include "fdtd/cpu.hpp"
 #include "fdtd/engine.hpp"
 
@@ -18,10 +20,6 @@ long long cost(const Survey& work) {
 template <class Work>
 void run_rows(const Work& shared) {
   const Extent extent = shared.extent;
-  const auto run_row = [&](const Work& work, long long row) {
-    Cell cell = {row / extent.n[1], row % extent.n[1], 0};
-    for (; cell.k < extent.n[2]; ++cell.k) work(cell, row * extent.n[2] + cell.k);
-  };
   const long long rows = extent.n[0] * extent.n[1];
   if (cost(shared) < least_parallel_cells) {  // Even a team of one takes microseconds.
     [[maybe_unused]] const FlushSubnormals flush;
@@ -39,7 +37,14 @@ void run_rows(const Work& shared) {
 
 class CpuEngine final : public Engine {
  public:
-  void step(const StepArguments& step) override { step_on_cpu(step); }
+  std::string obstacle_to_blocking(const StepArguments& /*step*/) const override { return {}; }
+  // Within the cache there is nothing to gain, and each thread needs a slab two sweeps thick.
+  bool gains_by_blocking(const StepArguments& step) const override {
+    constexpr long long cells_in_cache = 1 << 18;
+    return step.grid.component > cells_in_cache && step.grid.nx >= 2 * deepest * omp_get_max_threads();
+  }
+  void follow_materials(const StepArguments& /*step*/, float /*largest_coefficient*/) override {}
+  void sweep(const Sweep& sweep, Part part) override { sweep_on_cpu(sweep, part); }
   void run(const Operation& operation) override {
     std::visit([](const auto& work) { run_rows(work); }, operation);
   }

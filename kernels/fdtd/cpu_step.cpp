@@ -1,6 +1,4 @@
-// Rows along z advance in place, H and then E, so the grid passes through the cache once a step.
-
-#include <omp.h>
+// Rows along z advance in place, H and then E.
 
 #include <algorithm>
 
@@ -36,7 +34,7 @@ class RowUpdate {
     absorb<2>(step_.pml[2].high_begin, step_.grid.nz);
     for (int component = 0; component < 3; ++component) {
       if (Has != Needs::coefficients) damp(component);
-      if (step_.storage == Storage::rounded) round(component);
+      if (step_.storage == Storage::rounded) round(target(component).values, step_.grid.nz);
     }
   }
 
@@ -68,7 +66,7 @@ class RowUpdate {
 
     float factor(int z) const {
       if (!conducts) return coefficients[z];
-      return conducting_coefficient(coefficients[z], half_conductivities[z], 1.0F);
+      return conducting_coefficient(coefficients[z], half_conductivities[z]);
     }
     void add(int z, float value, float plus, float minus) const {
       values[z] = Electric ? advance_e(value, factor(z), plus, minus)
@@ -119,7 +117,7 @@ class RowUpdate {
     constexpr int last = (Axis + 2) % 3;
     const PmlAxis& pml = step_.pml[Axis];
     const PmlTerms terms = Electric ? pml.e : pml.h;
-    float* next_psi = terms.psi_out + psi_offset<Axis>(step_.grid, pml, x_, y_, begin);
+    float* next_psi = static_cast<float*>(terms.psi_out) + psi_offset<Axis>(step_.grid, pml, x_, y_, begin);
     float* last_psi = next_psi + pml.size;
     const auto of_next = derivative<Axis>(next);
     const auto of_last = derivative<Axis>(last);
@@ -138,6 +136,9 @@ class RowUpdate {
       to_last.add(z, to_last.values[z], plus, 0);
       to_next.add(z, to_next.values[z], 0, minus);
     }
+    if (step_.storage != Storage::rounded) return;
+    round(next_psi, end - begin);
+    round(last_psi, end - begin);
   }
 
   void damp(int component) const {
@@ -152,9 +153,7 @@ class RowUpdate {
     for (int z = 0; z < count; ++z) values[z] *= across * along[z];
   }
 
-  void round(int component) const {
-    float* values = target(component).values;
-    const int count = step_.grid.nz;
+  static void round(float* values, int count) {
 #pragma omp simd
     for (int z = 0; z < count; ++z) values[z] = round_to_half(values[z]);
   }
@@ -165,37 +164,33 @@ class RowUpdate {
 };
 
 template <Needs Has>
-void advance_rows(const StepArguments& step, int x, bool with_h, bool with_e) {
-  for (int y = 0; y < step.grid.ny; ++y) {
-    if (with_h) RowUpdate<false, Has>(step, x, y).run();
-    if (with_e) RowUpdate<true, Has>(step, x, y).run();
-  }
+void advance_row(const StepArguments& step, int x, int y, bool with_h, bool with_e) {
+  if (with_h) RowUpdate<false, Has>(step, x, y).run();
+  if (with_e) RowUpdate<true, Has>(step, x, y).run();
 }
 
-FDTDK_VECTORISED void advance_plane(const StepArguments& step, int x, bool with_h, bool with_e) {
-  if (step.is_plain) {
-    advance_rows<Needs::coefficients>(step, x, with_h, with_e);
-  } else if (step.half_conductivities == nullptr) {
-    advance_rows<Needs::tables>(step, x, with_h, with_e);
-  } else {
-    advance_rows<Needs::conductivities>(step, x, with_h, with_e);
+bool is_plain_at(const AxisTables& axis, int index) {
+  return axis.uniform.holds(index) && axis.lossless.holds(index);
+}
+
+FDTDK_VECTORISED void advance_vectorised(const StepArguments& step, int x, Span rows, bool with_h, bool with_e) {
+  const bool is_plain = is_plain_at(step.axes[0], x) && step.axes[2].uniform.holds(all_indices) &&
+                        step.axes[2].lossless.holds(all_indices);
+  for (int y = rows.begin; y < rows.end; ++y) {
+    if (step.half_conductivities != nullptr) {
+      advance_row<Needs::conductivities>(step, x, y, with_h, with_e);
+    } else if (is_plain && is_plain_at(step.axes[1], y)) {
+      advance_row<Needs::coefficients>(step, x, y, with_h, with_e);
+    } else {
+      advance_row<Needs::tables>(step, x, y, with_h, with_e);
+    }
   }
 }
 
 }  // namespace
 
-void step_on_cpu(const StepArguments& step) {
-#pragma omp parallel if (step.grid.nx * step.grid.plane >= least_parallel_cells)
-  {
-    [[maybe_unused]] const FlushSubnormals flush;
-    const long long planes = step.grid.nx;
-    const auto begin = static_cast<int>(planes * omp_get_thread_num() / omp_get_num_threads());
-    const auto end = static_cast<int>(planes * (omp_get_thread_num() + 1) / omp_get_num_threads());
-    // A slab's last H needs the next slab's old E, whose update needs that H in turn.
-    if (begin < end) advance_plane(step, end - 1, true, false);
-#pragma omp barrier
-    for (int x = begin; x < end; ++x) advance_plane(step, x, x < end - 1, true);
-  }
+void advance_rows(const StepArguments& step, int x, Span rows, bool with_h, bool with_e) {
+  advance_vectorised(step, x, rows, with_h, with_e);
 }
 
 }  // namespace fdtdk::fdtd

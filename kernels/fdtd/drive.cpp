@@ -5,26 +5,23 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fdtd/images.hpp"
 #include "fdtd/validate.hpp"
 
 namespace fdtdk::fdtd {
 
 Buffer<float> Drive::upload(const std::vector<float>& profile, const Box& region,
-                            const Box& nodes) {
-  Buffer<float> buffer(state_.device, profile.empty() ? 0 : extent_of(nodes).count());
+                            const Box& held) {
+  Buffer<float> buffer(state_.device, profile.empty() ? 0 : extent_of(held).count());
   if (profile.empty()) return buffer;
-  state_.transfer.write({nodes, packed(buffer.data(), extent_of(nodes))}, [&](const Box& piece) {
-    std::vector<float> values;
-    for_each_cell(piece,
-                  [&](const Index& node) { values.push_back(profile[number_in(region, node)]); });
-    return values;
-  });
+  const auto fill = [&](const Box& piece) { return values_at(piece, profile.data(), region); };
+  state_.transfer.write(state_.arrange(buffer.data(), held), repeated(state_.lattice, state_.lattice.with_walls(region), fill));
   return buffer;
 }
 
 double Drive::gain_of(const Current& current) {
   double gain = 0;
-  for_each_piece(state_.lattice.with_walls(current.region), [&](const Box& piece) {
+  for_each_piece(state_.lattice.own(state_.lattice.with_walls(current.region)), [&](const Box& piece) {
     const bool electric = is_electric(current.component);
     const std::vector<float> coefficients =
         electric ? state_.transfer.read(state_.coefficients(current.component, piece))
@@ -38,7 +35,7 @@ double Drive::gain_of(const Current& current) {
           gain, size * (electric ? coefficients[number_in(piece, node)] : state_.time_step()));
     });
   });
-  return gain * state_.lattice.unit;
+  return state_.team.most(gain) * state_.lattice.unit;
 }
 
 std::vector<Drive::Feed> Drive::make_feeds(const Source& source, std::size_t number,
@@ -47,12 +44,13 @@ std::vector<Drive::Feed> Drive::make_feeds(const Source& source, std::size_t num
   for (const Current& current : currents_of(source, state_.lattice, media)) {
     const double gain = gain_of(current);
     if (gain == 0) continue;
-    const Box nodes = state_.lattice.with_walls(current.region);
+    std::vector<Profile> profiles;
+    for (const Box& held : images_of(state_.lattice, state_.lattice.with_walls(current.region))) {
+      profiles.push_back({held, upload(current.real, current.region, held), upload(current.imaginary, current.region, held)});
+    }
     const double delay =
         current.lead + (is_electric(current.component) ? state_.lattice.time_step / 2 : 0);
-    feeds.push_back({number, current.component, nodes, upload(current.real, current.region, nodes),
-                     upload(current.imaginary, current.region, nodes), current.waveform, delay,
-                     gain});
+    feeds.push_back({number, current.component, std::move(profiles), current.waveform, delay, gain});
   }
   if (feeds.empty())
     refuse("the source would do nothing: its profile is 0 everywhere outside conductors");
@@ -94,11 +92,11 @@ double Drive::strength(std::int64_t first_step, std::int64_t steps) const {
   return sum;
 }
 
-double Drive::sample(std::int64_t step) {
+double Drive::sample(std::int64_t step, int level) {
   double sum = 0;
   for (Feed& feed : feeds_) {
-    feed.amplitude = feed.waveform(time_of(feed, step));
-    const double size = std::abs(feed.amplitude);
+    feed.amplitudes[level] = feed.waveform(time_of(feed, step));
+    const double size = std::abs(feed.amplitudes[level]);
     if (!std::isfinite(size)) {
       refuse(fmt::format("the waveform of source {} is {} at time {}", feed.source, size,
                          time_of(feed, step)));
@@ -108,21 +106,24 @@ double Drive::sample(std::int64_t step) {
   return sum;
 }
 
-bool Drive::inject(bool electric) {
-  // E's coefficients hold the time step, in the stepper's units.
-  const double factor = state_.scale * (electric ? state_.lattice.unit : state_.lattice.time_step);
-  bool flowed = false;
+void Drive::add_patches(std::vector<Patch>& patches, std::int64_t step, int depth) const {
   for (const Feed& feed : feeds_) {
-    if (is_electric(feed.component) != electric || feed.amplitude == 0.0) continue;
-    Inject inject = state_.injection(feed.component, feed.nodes);
-    inject.real = feed.real.data();
-    inject.imaginary = feed.imaginary.data();
-    inject.real_amplitude = static_cast<float>(factor * feed.amplitude.real());
-    inject.imaginary_amplitude = static_cast<float>(factor * feed.amplitude.imag());
-    state_.engine->run(inject);
-    flowed = true;
+    if (time_of(feed, step) > feed.waveform.end()) continue;
+    // E's coefficients hold the time step, in the stepper's units.
+    const double factor = state_.scale * (is_electric(feed.component) ? state_.lattice.unit : state_.lattice.time_step);
+    for (const Profile& profile : feed.profiles) {
+      Patch patch = state_.patch(feed.component, state_.arrange(nullptr, profile.held));
+      patch.kind = Patch::Kind::current;
+      patch.current = {profile.real.data(), profile.imaginary.data(), {}};
+      for (int level = 0; level < depth; ++level) {
+        const std::complex<double> amplitude = factor * feed.amplitudes[level];
+        if (amplitude != 0.0) patch.levels |= 1U << level;
+        patch.current.amplitudes[level][0] = static_cast<float>(amplitude.real());
+        patch.current.amplitudes[level][1] = static_cast<float>(amplitude.imag());
+      }
+      patches.push_back(patch);
+    }
   }
-  return flowed;
 }
 
 }  // namespace fdtdk::fdtd

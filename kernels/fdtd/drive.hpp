@@ -22,26 +22,30 @@ class Drive {
   /// The most that these steps can add to a field value.
   double strength(std::int64_t first_step, std::int64_t steps) const;
 
-  /// Takes the amplitudes of a step, and returns its strength. It comes before the step, so that a
-  /// waveform that throws leaves the fields whole.
-  double sample(std::int64_t step);
-  /// Returns whether any current flowed.
-  bool inject(bool electric);
+  /// Takes the amplitudes of a sweep's level, and returns their strength. It comes before the sweep,
+  /// so that a waveform that throws leaves the fields whole.
+  double sample(std::int64_t step, int level);
+  void add_patches(std::vector<Patch>& patches, std::int64_t step, int depth) const;
 
  private:
+  /// A current's profile over one of its images.
+  struct Profile {
+    Box held;
+    Buffer<float> real, imaginary;
+  };
+
   struct Feed {
     std::size_t source;
     Component component;
-    Box nodes;
-    Buffer<float> real, imaginary;
+    std::vector<Profile> profiles;
     Waveform waveform;
     double delay;  ///< From a step's start to the time at which it takes the waveform.
     double gain;   ///< The most that an amplitude of 1 adds to a value.
-    std::complex<double> amplitude = 0;
+    std::array<std::complex<double>, deepest> amplitudes = {};
   };
 
   std::vector<Feed> make_feeds(const Source& source, std::size_t number, const Media& media);
-  Buffer<float> upload(const std::vector<float>& profile, const Box& region, const Box& nodes);
+  Buffer<float> upload(const std::vector<float>& profile, const Box& region, const Box& held);
   double gain_of(const Current& current);
   double time_of(const Feed& feed, std::int64_t step) const;
 

@@ -40,6 +40,12 @@ class Checksum {
 struct SceneFingerprints {
   Checksum grid, materials, sources, monitors;
 
+  std::vector<std::uint32_t> values() const {
+    return {grid.value(), materials.value(), sources.value(), monitors.value()};
+  }
+  /// For messages, in the same order.
+  static constexpr const char* names[] = {"grid, boundaries, time step or precision", "materials", "sources", "monitors"};
+
   void add_grid(const Lattice& lattice);
   void add_drawing(const std::vector<Object>& objects, const Material& background);
   /// `kind` tells the calls apart.

@@ -1,6 +1,8 @@
 #include <array>
 #include <fdtdk/module.hpp>
+#include <optional>
 
+#include "fdtd/blocked/launcher.hpp"
 #include "fdtd/device/tiling.hpp"
 #include "fdtd/engine.hpp"
 #include "fdtdk_fdtd_device_kernels.hpp"
@@ -11,16 +13,34 @@ namespace {
 class GpuEngine final : public Engine {
  public:
   GpuEngine(const Device& gpu, StreamHandle stream)
-      : stream_(stream),
-        multiprocessors_(gpu.multiprocessors()),
-        module_(gpu, fdtdk_fdtd_device_kernels()) {}
+      : gpu_(gpu), stream_(stream), module_(gpu, fdtdk_fdtd_device_kernels()) {}
 
-  void step(const StepArguments& step) override {
-    const Tiling tiling = choose_tiling(step.grid, multiprocessors_);
-    const auto blocks = static_cast<unsigned>(count_blocks(step.grid, tiling));
-    const Kernel& kernel =
-        steps_.at((step.storage == Storage::half ? 2 : 0) + (step.is_plain ? 0 : 1));
-    kernel.launch({{blocks}, {step_threads}, 0, stream_}, step, tiling);
+  std::string obstacle_to_blocking(const StepArguments& step) const override {
+    return BlockedLauncher::obstacle(gpu_, module_, step);
+  }
+  bool gains_by_blocking(const StepArguments& step) const override {
+    return is_blocking_faster(step, limits_of(gpu_));
+  }
+  void follow_materials(const StepArguments& step, float largest_coefficient) override {
+    if (!blocked_) blocked_.emplace(gpu_, stream_, module_, step.storage);
+    blocked_->follow_materials(*this, step, largest_coefficient);
+  }
+
+  void sweep(const Sweep& sweep, Part part) override {
+    if (sweep.is_blocked && blocked_) return blocked_->launch(sweep, part);
+    // A plane's H is also read for the next plane's E, so currents enter it as soon as it is there.
+    if (part == Part::interior) {
+      patch(sweep, Stage::before_h, sweep.present);
+    } else {
+      patch(sweep, Stage::before_h, {0, sweep.present.begin});
+      patch(sweep, Stage::before_h, {sweep.present.end, sweep.step.grid.nx});
+    }
+    for (const Span planes : planes_of(sweep, part)) {
+      patch(sweep, Stage::before_e, planes);
+      step_plainly(sweep.step, planes);
+      patch(sweep, Stage::after_h, planes);
+      patch(sweep, Stage::after_e, planes);
+    }
   }
 
   void run(const Operation& operation) override {
@@ -34,16 +54,30 @@ class GpuEngine final : public Engine {
   }
 
  private:
+  void patch(const Sweep& sweep, Stage stage, Span planes) {
+    for_each_patch_work(sweep, 0, stage, planes, all_indices, [&](const auto& work) { run(work); });
+  }
+
+  void step_plainly(const StepArguments& step, Span planes) {
+    const Tiling tiling = choose_tiling(step.grid, planes, gpu_.multiprocessors());
+    const auto blocks = static_cast<unsigned>(count_blocks(tiling));
+    const Kernel& kernel =
+        steps_.at((step.storage == Storage::half ? 2 : 0) + (step.is_plain ? 0 : 1));
+    kernel.launch({{blocks}, {step_threads}, 0, stream_}, step, tiling);
+  }
+
+  Device gpu_;
   StreamHandle stream_;
-  int multiprocessors_;
   Module module_;
   std::array<Kernel, 4> steps_ = {
       module_.kernel("fdtdk_plain_step_fp32"), module_.kernel("fdtdk_general_step_fp32"),
       module_.kernel("fdtdk_plain_step_fp16"), module_.kernel("fdtdk_general_step_fp16")};
   std::array<Kernel, std::variant_size_v<Operation>> operations_ = {
-      module_.kernel("fdtdk_copy"), module_.kernel("fdtdk_inject"),
+      module_.kernel("fdtdk_copy"), module_.kernel("fdtdk_narrow"), module_.kernel("fdtdk_wrap"),
+      module_.kernel("fdtdk_sample"), module_.kernel("fdtdk_inject"),
       module_.kernel("fdtdk_polarise"), module_.kernel("fdtdk_transform"),
       module_.kernel("fdtdk_survey")};
+  std::optional<BlockedLauncher> blocked_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 namespace fdtdk::fdtd {
 
@@ -10,11 +11,16 @@ Line::Line(const Grid& grid, int axis)
       faces(grid.faces[axis]),
       flat(is_flat(grid, axis)),
       wraps(faces.low.kind == Boundary::Kind::periodic && !flat),
-      lead(wraps || faces.low.kind == Boundary::Kind::pmc ? 1 : 0),
       spacing_(grid.spacing[axis]) {
+  hold_all(1);
   if (spacing_.size() == 1) return;
   edges_.resize(spacing_.size() + 1);
   std::partial_sum(spacing_.begin(), spacing_.end(), edges_.begin() + 1);
+}
+
+void Line::hold_all(int ghosts) {
+  first = wraps ? -ghosts : faces.low.kind == Boundary::Kind::pmc ? -1 : 0;
+  end = nodes() + (wraps ? ghosts : 0);
 }
 
 double Line::edge(std::int64_t node) const {
@@ -24,13 +30,13 @@ double Line::edge(std::int64_t node) const {
 
 double Line::width(std::int64_t cell) const {
   if (flat) return 1;
-  if (wraps) cell = (cell + 2 * cells) % cells;
+  if (wraps) cell = (cell % cells + cells) % cells;
   if (cell < 0 || cell >= cells) return 0;
   return spacing_[edges_.empty() ? 0 : cell];
 }
 
-Lattice::Lattice(Grid valid_grid)
-    : grid(std::move(valid_grid)), lines{{{grid, 0}, {grid, 1}, {grid, 2}}}, unit(HUGE_VAL) {
+Lattice::Lattice(Grid valid_grid, int slabs)
+    : grid(std::move(valid_grid)), lines{{{grid, 0}, {grid, 1}, {grid, 2}}}, unit(HUGE_VAL), slabs_(slabs) {
   for (const Line& line : lines) {
     if (!line.flat) unit = std::min(unit, line.narrowest());
   }
@@ -39,13 +45,48 @@ Lattice::Lattice(Grid valid_grid)
   courant_limit = unit / std::sqrt(sum);
   time_step = grid.time_step.value_or(0.55 * unit * std::sqrt(3 / sum));
 
+  // Slabs across the longest axis have the least to exchange.
   const auto merit = [&](int turn) {
-    return std::min<std::int64_t>(lines[(turn + 2) % 3].stored(), 32) * 32 +
-           std::min<std::int64_t>(lines[turn].stored(), 16);
+    const std::int64_t planes = lines[turn].stored();
+    return std::tuple(slabs == 1 || lines[turn].nodes() >= 2LL * slabs,
+                      std::min<std::int64_t>(lines[(turn + 2) % 3].stored(), 32),
+                      slabs > 1 ? planes : std::min<std::int64_t>(planes, 16));
   };
   for (const int turn : {1, 2}) {
     if (merit(turn) > merit(turn_)) turn_ = turn;
   }
+}
+
+void Lattice::lay_out(int slab, int steps) {
+  slab_ = slab;
+  depth = steps;
+  for (Line& line : lines) line.hold_all(ghosts());
+  Line& line = lines[outer_axis(0)];
+  if (slab > 0) {
+    own_begin_ = line.nodes() * slab / slabs_;
+    line.first = own_begin_ - ghosts();
+  }
+  if (slab + 1 < slabs_) {
+    own_end_ = line.nodes() * (slab + 1) / slabs_;
+    line.end = own_end_ + ghosts();
+  }
+}
+
+Box Lattice::held() const {
+  return {{lines[0].first, lines[1].first, lines[2].first}, {lines[0].end, lines[1].end, lines[2].end}};
+}
+
+Span Lattice::present() const {
+  const Line& line = slab_line();
+  const auto ghosts_if = [&](bool is_cut) { return is_cut || (line.wraps && is_divided()) ? ghosts() : 0; };
+  return {ghosts_if(slab_ > 0), static_cast<int>(line.stored()) - ghosts_if(slab_ + 1 < slabs_)};
+}
+
+Box Lattice::own(Box box) const {
+  Box slab = box;
+  slab.begin[outer_axis(0)] = own_begin_;
+  slab.end[outer_axis(0)] = own_end_;
+  return intersection(box, slab);
 }
 
 Box Lattice::with_walls(Box region) const {

@@ -2,19 +2,22 @@
 
 // A valid Grid, as it lies in memory.
 //
-// The stepper knows only conducting faces. A periodic axis gets a ghost cell at each end, which is
-// copied from the other end after each step. A magnetic wall gets a cell beyond it whose H stays 0,
-// and the wall's own E then spans half a cell. A flat axis has derivatives of 0.
+// The stepper knows only conducting faces. A periodic axis gets ghost cells at each end, which are
+// copied from the other end before each sweep, and so does a slab from its neighbours. A magnetic
+// wall gets a cell beyond it whose H stays 0, and the wall's own E then spans half a cell. A flat
+// axis has derivatives of 0.
 //
 // The stepper is fast along its z, and divides its x among threads. So its axes may be the caller's
 // turned cyclically, which keeps the curl. All else uses the caller's axes, through strides.
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <fdtdk/fdtd/grid.hpp>
 #include <vector>
 
-#include "fdtd/storage.hpp"
+#include "fdtd/arguments.hpp"
+#include "fdtd/boxes.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -37,32 +40,6 @@ inline bool is_half(Component component, int axis) {
   return (axis_of(component) == axis) == is_electric(component);
 }
 
-inline Extent extent_of(const Box& box) {
-  return {{box.end.x - box.begin.x, box.end.y - box.begin.y, box.end.z - box.begin.z}};
-}
-inline std::vector<std::int64_t> shape_of(const Box& box) {
-  return {box.end.x - box.begin.x, box.end.y - box.begin.y, box.end.z - box.begin.z};
-}
-/// The number of a cell within a box. One past the box's end counts as its last.
-inline std::int64_t number_in(const Box& box, const Index& cell) {
-  std::int64_t number = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    number = number * (box.end[axis] - box.begin[axis]) + std::min(cell[axis], box.end[axis] - 1) -
-             box.begin[axis];
-  }
-  return number;
-}
-
-/// In C order.
-template <class Visit>
-void for_each_cell(const Box& box, const Visit& visit) {
-  for (Index cell = box.begin; cell.x < box.end.x; ++cell.x) {
-    for (cell.y = box.begin.y; cell.y < box.end.y; ++cell.y) {
-      for (cell.z = box.begin.z; cell.z < box.end.z; ++cell.z) visit(cell);
-    }
-  }
-}
-
 inline bool is_flat(const Grid& grid, int axis) {
   return grid.cells[axis] == 1 && grid.faces[axis].low.kind == Boundary::Kind::periodic;
 }
@@ -76,12 +53,15 @@ class Line {
   Faces faces;
   bool flat;
   bool wraps;
-  int lead;  ///< Cells in memory before the first.
+  /// The nodes in this process's memory, with the ghosts, which may be negative.
+  std::int64_t first = 0, end = 0;
 
   /// A magnetic wall at the high end has fields of its own, and so one more node than cells.
   std::int64_t nodes() const { return cells + (faces.high.kind == Boundary::Kind::pmc ? 1 : 0); }
-  std::int64_t stored() const { return lead + nodes() + (wraps ? 1 : 0); }
-  bool starts_in_conductor() const { return lead == 0 && !flat; }
+  std::int64_t stored() const { return end - first; }
+  bool starts_in_conductor() const { return !flat && !wraps && faces.low.kind != Boundary::Kind::pmc; }
+  /// Holds all nodes, and `ghosts` more at each end if it wraps.
+  void hold_all(int ghosts);
 
   double edge(std::int64_t node) const;
   /// It is 0 beyond a wall, and 1 along a flat axis.
@@ -97,28 +77,50 @@ class Line {
 
 class Lattice {
  public:
-  explicit Lattice(Grid valid_grid);
+  /// It is to be divided among `slabs` processes, along the stepper's x.
+  explicit Lattice(Grid valid_grid, int slabs = 1);
+  /// Takes one of the slabs, with ghosts for sweeps of that many steps.
+  void lay_out(int slab, int steps);
+  /// The thinnest slab's planes.
+  std::int64_t least_thickness() const { return slab_line().nodes() / slabs_; }
 
   Grid grid;
   std::array<Line, 3> lines;
   double unit;           ///< The stepper's unit of length: the narrowest cell.
   double courant_limit;  ///< In vacuum.
   double time_step;
+  int depth = 1;  ///< The most steps in a sweep.
+
+  /// A step spoils one ghost, and a flux looks one cell beyond its own.
+  int ghosts() const { return depth + 1; }
+  bool is_divided() const { return slabs_ > 1; }
+  const Line& slab_line() const { return lines[outer_axis(0)]; }
 
   /// The caller's axis that is the stepper's `axis`, and the reverse.
   int outer_axis(int axis) const { return (axis + turn_) % 3; }
   int inner_axis(int axis) const { return (axis + 3 - turn_) % 3; }
 
   Box nodes() const { return {{}, {lines[0].nodes(), lines[1].nodes(), lines[2].nodes()}}; }
+  Box held() const;
+  /// The stored planes that come from no other process.
+  Span present() const;
+  /// The part of a box that this process answers for. It may be empty.
+  Box own(Box box) const;
   /// A region that runs up to a magnetic wall also takes the wall.
   Box with_walls(Box region) const;
   Point position(Component component, const Index& node) const;
   bool is_in_conductor(Component component, const Index& node) const;
+  /// H is known half a step before E.
+  double time_of(Component component, std::int64_t steps_done) const {
+    return (static_cast<double>(steps_done) - (is_electric(component) ? 0 : 0.5)) * time_step;
+  }
   /// The smallest permittivity for which the time step is stable.
   double least_permittivity() const;
 
  private:
   int turn_ = 0;
+  int slab_ = 0, slabs_;
+  std::int64_t own_begin_ = INT64_MIN, own_end_ = INT64_MAX;
 };
 
 }  // namespace fdtdk::fdtd

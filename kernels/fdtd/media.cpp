@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "fdtd/drawing.hpp"
+#include "fdtd/images.hpp"
 #include "fdtd/validate.hpp"
 
 namespace fdtdk::fdtd {
@@ -13,22 +14,6 @@ namespace {
 
 bool is_same_resonance(const Pole& a, const Pole& b) {
   return a.frequency == b.frequency && a.damping == b.damping;
-}
-
-bool is_empty(const Box& box) {
-  return box.begin.x >= box.end.x || box.begin.y >= box.end.y || box.begin.z >= box.end.z;
-}
-
-Box intersection(Box a, const Box& b) {
-  for (int axis = 0; axis < 3; ++axis) {
-    a.begin[axis] = std::max(a.begin[axis], b.begin[axis]);
-    a.end[axis] = std::min(a.end[axis], b.end[axis]);
-  }
-  return a;
-}
-
-Section section_of(Buffer<float>& values, const Box& nodes) {
-  return {nodes, packed(values.data(), extent_of(nodes))};
 }
 
 Filler scaled(const Filler& fill, double factor) {
@@ -61,49 +46,63 @@ double weight_in(const Material& material, const Pole& resonance) {
 }  // namespace
 
 Media::Media(State& state) : state_(state) {
-  const auto vacuum = [](const Box& piece) {
-    return std::vector<float>(extent_of(piece).count(), 1);
-  };
-  for (int axis = 0; axis < 3; ++axis) fill_permittivity(electric_along(axis), vacuum);
+  Buffer<float> vacuum(state.device, 1);
+  vacuum.upload(std::vector<float>{static_cast<float>(state.time_step())}, 0, state.stream);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Component component = electric_along(axis);
+    const Section all = state.coefficients(component, hull_of_images(state.lattice, free_nodes(component)));
+    state.engine.run(Copy{extent_of(all.box), {vacuum.data(), Storage::single, {}}, all.values, 1});
+  }
+  synchronize(state.device, state.stream);
 }
 
-Filler Media::filler_of(View<const float> values) const {
-  return [values, cells = state_.lattice.grid.all()](const Box& piece) {
-    std::vector<float> result;
-    result.reserve(extent_of(piece).count());
-    for_each_cell(
-        piece, [&](const Index& node) { result.push_back(values.data()[number_in(cells, node)]); });
-    return result;
-  };
-}
-
-void Media::fill_permittivity(Component component, const Filler& fill) {
-  // The coefficients on a conductor's wall stay 0.
+/// The coefficients on a conductor's wall stay 0.
+Box Media::free_nodes(Component component) const {
   Box nodes = state_.lattice.nodes();
   for (int axis = 0; axis < 3; ++axis) {
     if (!is_half(component, axis) && state_.lattice.lines[axis].starts_in_conductor())
       nodes.begin[axis] = 1;
   }
+  return nodes;
+}
+
+Filler Media::filler_of(View<const float> values) const {
+  return [values, cells = state_.lattice.grid.all()](const Box& piece) { return values_at(piece, values.data(), cells); };
+}
+
+void Media::fill_permittivity(Component component, const Filler& fill) {
+  const Box nodes = free_nodes(component);
   const double time_step = state_.time_step();
-  state_.transfer.write(state_.coefficients(component, nodes), [&](const Box& piece) {
+  const auto coefficients = [&](const Box& piece) {
     std::vector<float> values = fill(piece);
     for (float& value : values) value = static_cast<float>(time_step / value);
+    return values;
+  };
+  state_.transfer.write(state_.coefficients(component, hull_of_images(state_.lattice, nodes)),
+                        repeated(state_.lattice, nodes, coefficients));
+}
+
+void Media::fill_conductivity(Component component, const Filler& fill) {
+  const Lattice& lattice = state_.lattice;
+  state_.allocate_conductivities();
+  const Filler fill_held = repeated(lattice, lattice.nodes(), scaled(fill, lattice.unit / 2));
+  state_.transfer.write(state_.half_conductivities(component, hull_of_images(lattice, lattice.nodes())), [&](const Box& piece) {
+    std::vector<float> values = fill_held(piece);
+    const float* value = values.data();
+    for_each_cell(piece, [&](const Index& node) {
+      if (*value++ > 0) state_.note_conductor(node);
+    });
     return values;
   });
 }
 
-void Media::fill_conductivity(Component component, const Filler& fill) {
-  state_.allocate_conductivities();
-  state_.transfer.write(state_.half_conductivities(component, state_.lattice.nodes()),
-                        scaled(fill, state_.lattice.unit / 2));
-}
-
 Media::Oscillators Media::make_oscillators(Component component, const Pole& pole, const Box& nodes,
                                            const Filler& fill) {
-  const auto allocate = [&] { return Buffer<float>(state_.device, extent_of(nodes).count()); };
-  Oscillators result = {component, pole, nodes, allocate(), allocate(), allocate()};
+  const Box held = hull_of_images(state_.lattice, nodes);
+  const auto allocate = [&](int arrays) { return Buffer<float>(state_.device, arrays * extent_of(held).count()); };
+  Oscillators result = {component, pole, nodes, held, allocate(1), allocate(2), allocate(state_.has_tiles() ? 2 : 0)};
   const double factor = pole.weight * std::pow(two_pi * state_.lattice.time_step, 2);
-  state_.transfer.write(section_of(result.weights, nodes), scaled(fill, factor));
+  state_.transfer.write(state_.arrange(result.weights.data(), held), repeated(state_.lattice, nodes, scaled(fill, factor)));
   return result;
 }
 
@@ -173,11 +172,14 @@ void Media::set_pole(Component component, const Pole& pole, View<const float> va
   if (replaced != poles_.begin() + earlier) poles_.erase(replaced);
 }
 
-std::vector<float> Media::permittivity(Component component, const Box& nodes) const {
-  std::vector<float> values = state_.transfer.read(state_.coefficients(component, nodes));
-  for (float& value : values)
+std::vector<float> Media::as_permittivity(std::vector<float> coefficients) const {
+  for (float& value : coefficients)
     value = value > 0 ? static_cast<float>(state_.time_step() / value) : 0;
-  return values;
+  return coefficients;
+}
+
+std::vector<float> Media::permittivity(Component component, const Box& nodes) const {
+  return as_permittivity(state_.transfer.gather(state_.coefficients(component, nodes)));
 }
 
 void Media::check_stability_in(Component component, const Box& piece) {
@@ -186,9 +188,9 @@ void Media::check_stability_in(Component component, const Box& piece) {
   for (Oscillators& pole : poles_) {
     const Box shared = intersection(piece, pole.nodes);
     if (pole.component != component || is_empty(shared)) continue;
-    if (left.empty()) left = permittivity(component, piece);
+    if (left.empty()) left = as_permittivity(state_.transfer.read(state_.coefficients(component, piece)));
     const std::vector<float> weights =
-        state_.transfer.read(section_of(pole.weights, pole.nodes).part(shared));
+        state_.transfer.read(state_.arrange(pole.weights.data(), pole.held).part(shared));
     const double gap = 4 - std::pow(two_pi * pole.pole.frequency * lattice.time_step, 2);
     const float* weight = weights.data();
     for_each_cell(shared, [&](const Index& node) {
@@ -207,38 +209,53 @@ void Media::check_stability_in(Component component, const Box& piece) {
 
 void Media::check_stability() {
   for (int axis = 0; axis < 3; ++axis) {
-    for_each_piece(state_.lattice.nodes(),
+    for_each_piece(state_.lattice.own(state_.lattice.nodes()),
                    [&](const Box& piece) { check_stability_in(electric_along(axis), piece); });
   }
 }
 
-void Media::polarise() {
+void Media::add_patches(std::vector<Patch>& patches) {
   const double angle = two_pi * state_.lattice.time_step;
   for (Oscillators& pole : poles_) {
+    if (is_empty(pole.held)) continue;
     const double drive = 1 / (1 + angle * pole.pole.damping / 2);
-    state_.engine->run(
-        Polarise{extent_of(pole.nodes), state_.field(pole.component, pole.nodes).values,
-                 pole.weights.data(), pole.polarisation.data(), pole.change.data(),
-                 static_cast<float>(angle * pole.pole.damping * drive), static_cast<float>(drive),
-                 static_cast<float>(std::pow(angle * pole.pole.frequency, 2) * drive)});
+    Patch patch = state_.patch(pole.component, state_.arrange(nullptr, pole.held));
+    patch.kind = Patch::Kind::pole;
+    patch.levels = ~0U;
+    patch.pole = {pole.weights.data(), pole.now.data(), (state_.has_tiles() ? pole.next : pole.now).data(),
+                  extent_of(pole.held).count(),
+                  static_cast<float>(angle * pole.pole.damping * drive), static_cast<float>(drive),
+                  static_cast<float>(std::pow(angle * pole.pole.frequency, 2) * drive),
+                  static_cast<float>(1 / state_.time_step())};
+    patches.push_back(patch);
   }
 }
 
-void Media::add_polarisation_currents() {
-  for (const Oscillators& pole : poles_) {
-    Inject inject = state_.injection(pole.component, pole.nodes);
-    inject.real = pole.change.data();
-    inject.real_amplitude = static_cast<float>(1 / state_.time_step());
-    state_.engine->run(inject);
+void Media::turn_over() {
+  if (!state_.has_tiles()) return;
+  for (Oscillators& pole : poles_) std::swap(pole.now, pole.next);
+}
+
+Arrays Media::arrays_of(Oscillators& pole) const {
+  return {state_.arrange(pole.now.data(), pole.held), 2, extent_of(pole.held).count()};
+}
+
+std::vector<Arrays> Media::changing_arrays() {
+  std::vector<Arrays> all;
+  for (Oscillators& pole : poles_) {
+    if (!is_empty(pole.held)) all.push_back(arrays_of(pole));
   }
+  return all;
 }
 
 std::vector<NamedSection> Media::changing_sections() {
   std::vector<NamedSection> sections;
   for (Oscillators& pole : poles_) {
     const std::string name = fmt::format("pole/{}/", &pole - poles_.data());
-    sections.push_back({name + "polarisation", section_of(pole.polarisation, pole.nodes)});
-    sections.push_back({name + "change", section_of(pole.change, pole.nodes)});
+    const Arrays arrays = arrays_of(pole);
+    const Section first = arrays.first.part(pole.nodes);
+    sections.push_back({name + "polarisation", first});
+    sections.push_back({name + "change", {pole.nodes, first.values.moved(arrays.stride)}});
   }
   return sections;
 }

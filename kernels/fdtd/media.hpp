@@ -23,9 +23,10 @@ class Media {
   /// Poles lower the permittivity that the highest frequency sees. Throws if that is too much.
   void check_stability();
 
-  /// Before a step, and after it.
-  void polarise();
-  void add_polarisation_currents();
+  /// Before a sweep, and after it.
+  void add_patches(std::vector<Patch>& patches);
+  void turn_over();
+  std::vector<Arrays> changing_arrays();
   std::vector<NamedSection> changing_sections();
 
  private:
@@ -34,16 +35,20 @@ class Media {
     Component component;
     Pole pole;
     Box nodes;
+    Box held;               ///< What the arrays cover.
     Buffer<float> weights;  ///< Times (2 pi dt)^2.
-    Buffer<float> polarisation;
-    Buffer<float> change;
+    /// The polarisations and their changes. Only tiles have the second.
+    Buffer<float> now, next;
   };
 
+  Box free_nodes(Component component) const;
   Filler filler_of(View<const float> values) const;
   void fill_permittivity(Component component, const Filler& fill);
   void fill_conductivity(Component component, const Filler& fill);
   Oscillators make_oscillators(Component component, const Pole& pole, const Box& nodes,
                                const Filler& fill);
+  Arrays arrays_of(Oscillators& pole) const;
+  std::vector<float> as_permittivity(std::vector<float> coefficients) const;
   void check_stability_in(Component component, const Box& piece);
 
   State& state_;

@@ -5,53 +5,58 @@
 namespace fdtdk::fdtd {
 namespace {
 
-std::size_t waiting_room(std::size_t cells) {
-  constexpr std::size_t most_values = 1 << 18;
-  constexpr std::size_t most_samples = 1024;
-  return std::min(most_values / cells, most_samples) * cells;
+std::int64_t steps_until(std::int64_t every, std::int64_t steps_done) {
+  return every - steps_done % every;
 }
 
 }  // namespace
 
 Recorder::Recorder(State& state, Component component, const Box& region, std::int64_t every,
                    bool is_probe)
-    : state_(&state),
-      component_(component),
-      region_(region),
-      every_(every),
-      is_probe_(is_probe),
-      waiting_(state.device, waiting_room(cells())) {}
+    : state_(&state), component_(component), region_(region), every_(every), is_probe_(is_probe) {
+  constexpr std::size_t most_values = 1 << 20;
+  constexpr std::size_t most_samples = 1024;
+  const std::size_t room = std::min(most_values / cells(), most_samples);
+  if (room >= Tap::most_in_a_sweep(every))
+    tap_.emplace(state, component, state.lattice.own(region), every, room);
+}
 
-void Recorder::sample(std::int64_t steps_done) {
-  if (steps_done % every_ != 0) return;
-  const Section field = state_->field(component_, region_);
-  const auto factor = static_cast<float>(1 / state_->scale);
-  std::vector<float>& values = taken.values.values;
-  if (waiting_.size() == 0) {
+std::int64_t Recorder::longest_sweep(std::int64_t steps_done) const {
+  return tap_ ? deepest : steps_until(every_, steps_done);
+}
+
+void Recorder::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
+  if (!tap_) return;
+  if (!tap_->has_room(steps_done, depth)) drain();
+  tap_->add_patch(patches, steps_done, depth);
+}
+
+void Recorder::note_sweep(std::int64_t steps_done, int depth) {
+  if (tap_) {
+    tap_->note_sweep(steps_done, depth);
+  } else if ((steps_done + depth) % every_ == 0) {
+    std::vector<float>& values = taken.values.values;
     values.resize(values.size() + cells());
-    state_->transfer.read(field, factor, &values[values.size() - cells()]);
-  } else {
-    if (waiting_values_ == waiting_.size()) drain();
-    const Extent extent = extent_of(region_);
-    state_->engine->run(
-        Copy{extent, field.values, packed(waiting_.data() + waiting_values_, extent), factor});
-    waiting_values_ += cells();
+    state_->transfer.gather(state_->field(component_, region_), static_cast<float>(1 / state_->scale),
+                            &values[values.size() - cells()]);
+    taken.times.push_back(state_->lattice.time_of(component_, steps_done + depth));
   }
-  taken.times.push_back((static_cast<double>(steps_done) - (is_electric(component_) ? 0 : 0.5)) *
-                        state_->lattice.time_step);
 }
 
 void Recorder::drain() {
+  if (!tap_) return;
+  const std::vector<float> own = tap_->download();
+  const std::vector<double> times = tap_->take_times();
   std::vector<float>& values = taken.values.values;
-  values.resize(values.size() + waiting_values_);
-  waiting_.download({values.data() + values.size() - waiting_values_, waiting_values_}, 0,
-                    state_->stream);
-  waiting_values_ = 0;
+  const std::size_t earlier = values.size();
+  values.resize(earlier + times.size() * cells());
+  state_->transfer.gather(own, region_, times.size(), values.data() + earlier);
+  taken.times.insert(taken.times.end(), times.begin(), times.end());
 }
 
 Recording<float> Recorder::result() {
-  require_samples(static_cast<std::int64_t>(taken.times.size()));
   drain();
+  require_samples(static_cast<std::int64_t>(taken.times.size()));
   require_finite(taken.values.values);
   Recording<float> result = taken;
   result.values.shape = is_probe_ ? std::vector<std::int64_t>() : shape_of(region_);
@@ -60,23 +65,39 @@ Recording<float> Recorder::result() {
   return result;
 }
 
-void Monitors::sample(State& state, std::int64_t steps_done) {
-  for (Recorder& recorder : recorders) recorder.sample(steps_done);
-  for (RunningTransform* transform : all_transforms()) transform->sample(steps_done);
+template <class Visit>
+void Monitors::for_each_transform(const Visit& visit) {
+  for (RunningTransform& transform : transforms) visit(transform);
+  for (FluxSurface& flux : fluxes) {
+    for (RunningTransform& transform : flux.transforms) visit(transform);
+  }
+}
+
+std::int64_t Monitors::longest_sweep(std::int64_t steps_done) const {
+  std::int64_t steps = deepest;
+  for (const Recorder& recorder : recorders) steps = std::min(steps, recorder.longest_sweep(steps_done));
+  for (const EnergyRecorder& energy : energies) steps = std::min(steps, steps_until(energy.every, steps_done));
+  return steps;
+}
+
+void Monitors::add_patches(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
+  for (Recorder& recorder : recorders) recorder.add_patch(patches, steps_done, depth);
+  for_each_transform([&](RunningTransform& transform) { transform.add_patch(patches, steps_done, depth); });
+}
+
+void Monitors::note_sweep(State& state, std::int64_t steps_done, int depth) {
+  for (Recorder& recorder : recorders) recorder.note_sweep(steps_done, depth);
+  for_each_transform([&](RunningTransform& transform) { transform.note_sweep(steps_done, depth); });
   for (EnergyRecorder& energy : energies) {
-    if (steps_done % energy.every != 0) continue;
+    if ((steps_done + depth) % energy.every != 0) continue;
     energy.taken.values.values.push_back(state.survey(energy.nodes).energy);
-    energy.taken.times.push_back(static_cast<double>(steps_done) * state.lattice.time_step);
+    energy.taken.times.push_back(state.lattice.time_of(Component::ex, steps_done + depth));
   }
 }
 
 std::vector<RunningTransform*> Monitors::all_transforms() {
   std::vector<RunningTransform*> all;
-  all.reserve(transforms.size());
-  for (RunningTransform& transform : transforms) all.push_back(&transform);
-  for (FluxSurface& flux : fluxes) {
-    for (RunningTransform& transform : flux.transforms) all.push_back(&transform);
-  }
+  for_each_transform([&](RunningTransform& transform) { all.push_back(&transform); });
   return all;
 }
 

@@ -12,7 +12,11 @@ class Recorder {
  public:
   Recorder(State& state, Component component, const Box& region, std::int64_t every, bool is_probe);
 
-  void sample(std::int64_t steps_done);
+  /// Before a sweep, and after it.
+  void add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
+  void note_sweep(std::int64_t steps_done, int depth);
+  /// A box too large to wait goes to the host at once, so a sweep must end where it is due.
+  std::int64_t longest_sweep(std::int64_t steps_done) const;
   /// Brings what waits to `taken`.
   void drain();
   Recording<float> result();
@@ -26,8 +30,7 @@ class Recorder {
   Box region_;
   std::int64_t every_;
   bool is_probe_;
-  Buffer<float> waiting_;  ///< Empty for a box so large that it goes to the host at once.
-  std::size_t waiting_values_ = 0;
+  std::optional<Tap> tap_;
 };
 
 struct EnergyRecorder {
@@ -42,9 +45,16 @@ struct Monitors {
   std::vector<FluxSurface> fluxes;
   std::vector<EnergyRecorder> energies;
 
-  void sample(State& state, std::int64_t steps_done);
+  std::int64_t longest_sweep(std::int64_t steps_done) const;
+  void add_patches(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
+  /// `steps_done` is from before the sweep.
+  void note_sweep(State& state, std::int64_t steps_done, int depth);
   /// Those of the fluxes come last.
   std::vector<RunningTransform*> all_transforms();
+
+ private:
+  template <class Visit>
+  void for_each_transform(const Visit& visit);
 };
 
 }  // namespace fdtdk::fdtd

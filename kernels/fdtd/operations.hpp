@@ -3,7 +3,7 @@
 // All work other than the step itself. An operation is called once for each cell of its `extent`,
 // with that cell and its number, in any order, on the CPU or on a GPU.
 
-#include "fdtd/storage.hpp"
+#include "fdtd/patch.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -17,59 +17,99 @@ struct Copy {
   }
 };
 
-/// Subtracts a current from a field: the real part of the profile times the amplitude.
-struct Inject {
+/// A Copy that rounds no value to above `most`.
+struct Narrow : Copy {
+  float most;
+
+  FDTDK_SHARED void operator()(const Cell& cell, long long /*index*/) const {
+    const float value = factor * from.load(from.offset(cell));
+    to.store(to.offset(cell), value < most ? value : most);
+  }
+};
+
+/// Fills the ghosts at both ends of a periodic axis, which `extent` counts as if they were joined.
+/// Its first axis is repeated for each array.
+struct Wrap {
   Extent extent;
+  Strided values;
+  long long first_axis_cells, array_stride;
+  int axis;
+  long long ghosts, period;
+
+  FDTDK_SHARED void operator()(Cell cell, long long /*index*/) const {
+    const long long array = cell.i / first_axis_cells * array_stride;
+    cell.i %= first_axis_cells;
+    const long long ghost = axis == 0 ? cell.i : axis == 1 ? cell.j : cell.k;
+    const long long stride = axis == 0 ? values.stride[0] : axis == 1 ? values.stride[1] : values.stride[2];
+    const long long to = ghost < ghosts ? ghost : ghost + period;
+    const long long from = ghosts + (to + (period - 1) * ghosts) % period;
+    const long long line = array + values.offset(cell) - ghost * stride;
+    values.store(line + to * stride, values.load(line + from * stride));
+  }
+};
+
+/// A part of a patch at one level. All pointers and `first` lead to its first cell.
+struct PatchWork {
+  Extent extent;
+  Patch patch;
+  int level;
+  long long first;
   Strided field;
   /// Both have the field's strides. H has neither, and E the second only in a conductor.
   const float* coefficients;
   const float* half_conductivities;
-  const float* real;  ///< Null stands for 1, and for 0 in the next.
-  const float* imaginary;
-  float real_amplitude, imaginary_amplitude;
 
-  FDTDK_SHARED void operator()(const Cell& cell, long long index) const {
+  FDTDK_SHARED long long index_of(const Cell& cell) const {
+    return first + cell.i * patch.stride[0] + cell.j * patch.stride[1] + cell.k * patch.stride[2];
+  }
+};
+
+/// Takes a source's or a pole's current from the field.
+struct Inject : PatchWork {
+  FDTDK_SHARED void operator()(const Cell& cell, long long /*index*/) const {
     const long long at = field.offset(cell);
-    float current = real == nullptr ? real_amplitude : real[index] * real_amplitude;
-    if (imaginary != nullptr) current -= imaginary[index] * imaginary_amplitude;
-    float factor = coefficients == nullptr ? 1 : coefficients[at];
-    if (half_conductivities != nullptr)
-      factor = conducting_coefficient(factor, half_conductivities[at], 1.0F);
-    field.store(at, field.load(at) - factor * current);
+    const float current = patch.kind == Patch::Kind::current
+                              ? patch.current.at(index_of(cell), level)
+                              : patch.pole.current(patch.pole.out[index_of(cell) + patch.pole.size]);
+    const float factor = coefficients == nullptr ? 1 : response(coefficients, half_conductivities, at);
+    field.store(at, fused(-factor, current, field.load(at)));
   }
 };
 
-/// Advances a pole's oscillators by a step. `change` is what their polarisation gains in it.
-struct Polarise {
-  Extent extent;
-  Strided field;
-  const float* weights;
-  float* polarisation;
-  float* change;
-  float friction, drive, spring;
-
-  FDTDK_SHARED void operator()(const Cell& cell, long long index) const {
-    const float force =
-        drive * weights[index] * field.load(field.offset(cell)) - spring * polarisation[index];
-    change[index] += force - friction * change[index];
-    polarisation[index] += change[index];
+/// Advances a pole's oscillators in place.
+struct Polarise : PatchWork {
+  FDTDK_SHARED void operator()(const Cell& cell, long long /*index*/) const {
+    const PolePatch& pole = patch.pole;
+    float* state = pole.out + index_of(cell);
+    const Oscillator next = pole.advance({state[0], state[pole.size]}, pole.weights[index_of(cell)],
+                                         field.load(field.offset(cell)));
+    state[0] = next.polarisation;
+    state[pole.size] = next.change;
   }
 };
 
-/// Adds a sample of a field to its running Fourier transforms. The sample lies between two values.
+struct Sample : PatchWork {
+  FDTDK_SHARED void operator()(const Cell& cell, long long /*index*/) const {
+    patch.tap.samples[level][index_of(cell)] = patch.tap.factor * field.load(field.offset(cell));
+  }
+};
+
+/// Adds samples of a field to its running Fourier transforms, one after the other. Each lies
+/// between two values.
 struct Transform {
-  static constexpr int most_frequencies = 128;
+  static constexpr int most_frequencies = 64;
 
   /// The box, with its first axis repeated for each group of frequencies.
   Extent extent;
   long long first_axis_cells, box_cells;
   int frequencies, group_size;
-  Strided field;
-  long long to_second;
+  int sample_count;
+  Strided samples;
+  long long sample_stride, to_second;
   float first_share, second_share;
   float* sums;  ///< Pairs of a real and an imaginary part.
   long long cell_stride, frequency_stride;
-  float phases[2 * most_frequencies];
+  float phases[deepest][2 * most_frequencies];
 
   FDTDK_SHARED void operator()(Cell cell, long long index) const {
     int first = 0;
@@ -79,16 +119,26 @@ struct Transform {
       index %= box_cells;
     }
     const int end = first + group_size < frequencies ? first + group_size : frequencies;
-    const long long at = field.offset(cell);
-    const float value = first_share * field.load(at) + second_share * field.load(at + to_second);
+    float values[deepest] = {};
+    for (int s = 0; s < deepest; ++s) {
+      const long long at = samples.offset(cell) + s * sample_stride;
+      if (s < sample_count)
+        values[s] = fused(first_share, samples.load(at), times(second_share, samples.load(at + to_second)));
+    }
+    const auto add = [&](float sum, int part) {
+      for (int s = 0; s < deepest; ++s) sum = fused(values[s], phases[s][part], sum);
+      return sum;
+    };
     float* sum = sums + index * cell_stride;
     if (frequency_stride == 2) {  // which the CPU vectorises
-      for (int i = 2 * first; i < 2 * end; ++i) sum[i] += value * phases[i];
+      for (int i = 2 * first; i < 2 * end; ++i) sum[i] = add(sum[i], i);
       return;
     }
-    for (long long f = first; f < end; ++f) {
-      sum[f * frequency_stride] += value * phases[2 * f];
-      sum[f * frequency_stride + 1] += value * phases[2 * f + 1];
+    for (int f = first; f < end; ++f) {
+      float* pair = sum + f * frequency_stride;
+      const float real = add(pair[0], 2 * f);
+      pair[1] = add(pair[1], 2 * f + 1);
+      pair[0] = real;
     }
   }
 };

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "fdtd/method.hpp"
 #include "fdtd/validate.hpp"
 
 namespace fdtdk::fdtd {
@@ -20,6 +21,8 @@ constexpr double most_growth = 1e6;
 /// Sizes the batches of steps between two progress reports by the time that the last one took.
 class Pacer {
  public:
+  explicit Pacer(std::int64_t least) : least_(least), batch_(least) {}
+
   std::int64_t batch() const { return batch_; }
 
   void finish_batch() {
@@ -27,25 +30,47 @@ class Pacer {
     const auto now = std::chrono::steady_clock::now();
     const auto taken = now - std::exchange(start_, now);
     if (taken < 100ms) batch_ *= 2;
-    if (taken > 400ms) batch_ = std::max<std::int64_t>(batch_ / 2, 1);
+    if (taken > 400ms) batch_ = std::max(batch_ / 2, least_);
   }
 
  private:
-  std::int64_t batch_ = 1;
+  std::int64_t least_, batch_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace
 
-Solver::Solver(const Device& device, const Grid& valid_grid, StreamHandle stream)
-    : lattice(valid_grid), state(device, lattice, stream), media(state), drive(state) {
+Solver::Solver(detail::Team& its_team, const Device& device, const Grid& valid_grid, StreamHandle stream)
+    : team(its_team),
+      engine(device.is_gpu() ? make_gpu_engine(device, stream) : make_cpu_engine()),
+      lattice(plan_lattice(valid_grid, device, *engine, team)),
+      state(device, lattice, stream, *engine, team),
+      media(state),
+      drive(state),
+      ghosts_(state) {
   scene.add_grid(lattice);
+  require_the_same_scene();
+}
+
+void Solver::require_the_same_scene() {
+  const std::vector<std::uint32_t> own = scene.values();
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const std::vector<double> all = team.gather(own[i]);
+    const auto other = std::find_if(all.begin(), all.end(), [&](double value) { return value != all[0]; });
+    if (other == all.end()) continue;
+    refuse(fmt::format("the scenes of ranks 0 and {} differ in their {}", other - all.begin(), SceneFingerprints::names[i]),
+           {"make the same calls with the same values on every rank"});
+  }
 }
 
 void Solver::prepare() {
+  require_the_same_scene();
   if (!media_have_changed) return;
   media.check_stability();
   drive.follow(media);
+  state.is_blocked = state.is_blocked && can_go_on_blocking(lattice, state.step(), *engine, team);
+  if (state.is_blocked)
+    engine->follow_materials(state.step(), static_cast<float>(state.time_step() / lattice.least_permittivity()));
   media_have_changed = false;
 }
 
@@ -59,33 +84,56 @@ std::vector<NamedSection> Solver::scaled_sections() {
 // which leaves room for a focus that gathers 128 times the peak.
 void Solver::choose_scale() {
   const std::int64_t steps = steps_between_checks - clock.steps_done % steps_between_checks;
-  const double reach = 4 * checked_totals().peak + drive.strength(clock.steps_done, steps);
+  const double reach = 4 * (known_peak_ ? *known_peak_ : checked_totals().peak) + drive.strength(clock.steps_done, steps);
   clock.scale_is_due = false;
   if (reach == 0 || (reach * state.scale >= 0x1p6 && reach * state.scale <= 0x1p11)) return;
   const double scale = std::ldexp(1.0, std::clamp(8 - std::ilogb(reach), -120, 120));
   const auto factor = static_cast<float>(std::clamp(scale / state.scale, 0x1p-120, 0x1p120));
   for (const auto& [name, section] : scaled_sections()) {
-    state.engine->run(Copy{extent_of(section.box), section.values, section.values, factor});
+    const Section own = section.part(lattice.own(section.box));
+    engine->run(Copy{extent_of(own.box), own.values, own.values, factor});
   }
   state.scale *= factor;
-  state.wrap_fields();
-  state.wrap_pml();
 }
 
-void Solver::step() {
-  const double strength = drive.sample(clock.steps_done);
-  if (lattice.grid.precision == Precision::fp16 &&
-      (clock.scale_is_due || clock.steps_done % steps_between_checks == 0)) {
-    choose_scale();
+/// Returns how many levels can be taken. A waveform that throws ends the sweep before its step.
+int Solver::sample_sources(int depth, std::array<double, deepest>& strengths) {
+  strengths[0] = drive.sample(clock.steps_done, 0);
+  int level = 1;
+  try {
+    for (; level < depth; ++level) strengths[level] = drive.sample(clock.steps_done + level, level);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the next sweep asks again
   }
-  clock.total_drive += strength;
-  media.polarise();
-  if (drive.inject(false)) state.wrap_fields();
-  state.step();
-  drive.inject(true);
-  media.add_polarisation_currents();
-  state.wrap_fields();
-  monitors.sample(state, ++clock.steps_done);
+  return static_cast<int>(team.least(level));
+}
+
+void Solver::sweep(std::int64_t most_steps) {
+  std::array<double, deepest> strengths = {};
+  const std::int64_t before = clock.steps_done;
+  const int depth = sample_sources(
+      static_cast<int>(std::min({std::int64_t{state.is_blocked ? deepest : 1}, most_steps, monitors.longest_sweep(before)})), strengths);
+  if (lattice.grid.precision == Precision::fp16 && (clock.scale_is_due || before % steps_between_checks == 0))
+    choose_scale();
+
+  patches_.clear();
+  drive.add_patches(patches_, before, depth);
+  media.add_patches(patches_);
+  monitors.add_patches(patches_, before, depth);
+  std::vector<Arrays> arrays = state.changing_arrays();
+  for (const Arrays& more : media.changing_arrays()) arrays.push_back(more);
+
+  const Sweep sweep = {state.step(), state.is_blocked, depth, patches_, lattice.present()};
+  ghosts_.start(arrays);
+  engine->sweep(sweep, Part::interior);
+  ghosts_.finish(arrays);
+  if (lattice.is_divided()) engine->sweep(sweep, Part::edges);
+  state.turn_over();
+  media.turn_over();
+
+  known_peak_.reset();
+  clock.steps_done += depth;
+  for (int level = 0; level < depth; ++level) clock.total_drive += strengths[level];
+  monitors.note_sweep(state, before, depth);
 }
 
 Totals Solver::checked_totals() {
@@ -93,7 +141,10 @@ Totals Solver::checked_totals() {
   last_check_ = clock.steps_done;
   const double limit =
       std::min<double>(most_growth * clock.total_drive, std::numeric_limits<float>::max());
-  if (std::isfinite(totals.energy) && totals.peak <= limit) return totals;
+  if (std::isfinite(totals.energy) && totals.peak <= limit) {
+    known_peak_ = totals.peak;
+    return totals;
+  }
   report_divergence(fmt::format(
       "by step {}, the fields {}", clock.steps_done,
       std::isfinite(totals.energy)
@@ -101,10 +152,8 @@ Totals Solver::checked_totals() {
           : "are no longer finite"));
 }
 
-/// Checks the fields if that is due, and returns whether they have decayed.
+/// Checks the fields, and returns whether they have decayed.
 bool Solver::watch(std::optional<double> decay_ratio) {
-  if (clock.steps_done % (decay_ratio ? steps_between_decay_checks : steps_between_checks) != 0)
-    return false;
   const double energy = checked_totals().energy;
   clock.peak_energy = std::max(clock.peak_energy, energy);
   if (!decay_ratio || static_cast<double>(clock.steps_done) * lattice.time_step <= drive.end())
@@ -123,17 +172,22 @@ Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
            {"run a number of steps, or give the Waveform its end"});
   }
   prepare();
+  known_peak_.reset();
+  const std::int64_t between_checks = decay_ratio ? steps_between_decay_checks : steps_between_checks;
+  const std::int64_t first = clock.steps_done;
+  const auto done = [&] { return clock.steps_done - first; };
   Stop stop = Stop::finished;
-  Pacer pacer;
-  for (std::int64_t done = 0; done < steps && stop == Stop::finished; pacer.finish_batch()) {
-    const std::int64_t end = progress ? done + std::min(pacer.batch(), steps - done) : steps;
-    for (; done < end && stop == Stop::finished; ++done) {
-      step();
-      if (watch(decay_ratio)) stop = Stop::decayed;
+  for (Pacer pacer(lattice.depth); done() < steps && stop == Stop::finished; pacer.finish_batch()) {
+    // Some ranks may have no callback.
+    const double batch = team.least(progress ? static_cast<double>(pacer.batch()) : 0x1p62);
+    const std::int64_t end = done() + std::min(static_cast<std::int64_t>(batch), steps - done());
+    while (done() < end && stop == Stop::finished) {
+      sweep(std::min(end - done(), between_checks - clock.steps_done % between_checks));
+      if (clock.steps_done % between_checks == 0 && watch(decay_ratio)) stop = Stop::decayed;
     }
     synchronize(state.device, state.stream);
-    const bool goes_on = !progress || progress(done, stop == Stop::decayed ? done : steps);
-    if (!goes_on && stop == Stop::finished && done < steps) stop = Stop::cancelled;
+    const bool goes_on = !progress || progress(done(), stop == Stop::decayed ? done() : steps);
+    if (team.least(goes_on ? 1 : 0) == 0 && stop == Stop::finished && done() < steps) stop = Stop::cancelled;
   }
   if (clock.steps_done - last_check_ >= steps_between_decay_checks) checked_totals();
   return stop;

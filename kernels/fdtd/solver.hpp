@@ -5,6 +5,7 @@
 
 #include "fdtd/drive.hpp"
 #include "fdtd/fingerprint.hpp"
+#include "fdtd/ghosts.hpp"
 #include "fdtd/monitors.hpp"
 
 namespace fdtdk::fdtd {
@@ -21,8 +22,10 @@ struct Clock {
 /// how a run is divided.
 class Solver {
  public:
-  Solver(const Device& device, const Grid& valid_grid, StreamHandle stream);
+  Solver(detail::Team& its_team, const Device& device, const Grid& valid_grid, StreamHandle stream);
 
+  detail::Team& team;
+  const std::unique_ptr<Engine> engine;
   const Lattice lattice;
   State state;
   Media media;
@@ -30,7 +33,7 @@ class Solver {
   Monitors monitors;
   Clock clock;
   SceneFingerprints scene;
-  bool media_have_changed = false;
+  bool media_have_changed = true;
 
   /// With a `decay_ratio`, it stops early once the energy has fallen that far.
   Stop run(std::int64_t steps, std::optional<double> decay_ratio, const ProgressCallback& progress);
@@ -40,12 +43,17 @@ class Solver {
   std::vector<NamedSection> scaled_sections();
 
  private:
-  void step();
+  void require_the_same_scene();
+  int sample_sources(int depth, std::array<double, deepest>& strengths);
+  void sweep(std::int64_t most_steps);
   void choose_scale();
   Totals checked_totals();
   bool watch(std::optional<double> decay_ratio);
 
+  Ghosts ghosts_;
+  std::vector<Patch> patches_;
   std::int64_t last_check_ = 0;
+  std::optional<double> known_peak_;  ///< Of the fields as they are now.
 };
 
 }  // namespace fdtdk::fdtd

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/causes.hpp"
 #include "base/text.hpp"
@@ -17,6 +18,12 @@ namespace {
 constexpr long long survey_groups = 4096;
 constexpr long long survey_parts = 32 * survey_groups;
 
+long long floats_for(long long values, Storage storage) {
+  return values * bytes_in(storage) / 4;
+}
+
+}  // namespace
+
 StepArguments shape_step(const Lattice& lattice, bool on_gpu) {
   constexpr long long alignment = 64;
   // On a power-of-two grid, the components of a cell would otherwise share a CPU cache set.
@@ -29,60 +36,66 @@ StepArguments shape_step(const Lattice& lattice, bool on_gpu) {
   layout.nx = static_cast<int>(line(0).stored());
   layout.ny = static_cast<int>(line(1).stored());
   layout.nz = static_cast<int>(line(2).stored());
-  layout.pitch = (layout.nz + quad - 1) / quad * quad;
+  if (lattice.grid.precision == Precision::fp16)
+    step.storage = on_gpu ? Storage::half : Storage::rounded;
+  // Tiles are cut between sectors of the GPU's cache, which hold two quads, and so must rows be.
+  const int grain = cells_in_quad(step.storage) * (on_gpu && layout.nz > 8 * cells_in_quad(step.storage) ? 2 : 1);
+  layout.pitch = (layout.nz + grain - 1) / grain * grain;
   layout.plane = static_cast<long long>(layout.ny) * layout.pitch;
   layout.component = (layout.nx + 1) * layout.plane / alignment * alignment + stagger;
   step.time_step = static_cast<float>(lattice.time_step / lattice.unit);
-  if (lattice.grid.precision == Precision::fp16)
-    step.storage = on_gpu ? Storage::half : Storage::rounded;
-  step.is_plain = has_plain_tables(lattice);
-  for (int axis = 0; axis < 3; ++axis) step.pml[axis] = shape_pml(layout, line(axis), axis);
+  step.is_plain = true;
+  for (int axis = 0; axis < 3; ++axis) {
+    step.pml[axis] = shape_pml(layout, line(axis), axis, step.storage);
+    const std::vector<float> values = make_axis_tables(lattice, line(axis), layout.length(axis));
+    AxisTables& tables = step.axes[axis];
+    tables.uniform = span_of_ones(values, line(axis), h_slope, e_slope);
+    tables.lossless = span_of_ones(values, line(axis), keep_whole, keep_half);
+    step.is_plain &= tables.uniform.holds(all_indices) && tables.lossless.holds(all_indices);
+  }
   return step;
 }
 
-Index stored_cells(const Lattice& lattice) {
-  return {lattice.lines[0].stored(), lattice.lines[1].stored(), lattice.lines[2].stored()};
+std::uint64_t bytes_needed(const StepArguments& shape, bool on_gpu, bool is_blocked) {
+  long long changing = 6 * shape.grid.component;
+  long long floats = 3 * shape.grid.component;
+  if (is_blocked && shape.storage == Storage::half) floats += floats_for(floats, Storage::half);
+  for (int axis = 0; axis < 3; ++axis) {
+    changing += 4 * shape.pml[axis].size;
+    floats += 1LL * table_count * shape.grid.length(axis);
+  }
+  return (floats + (on_gpu ? 2 : 1) * floats_for(changing, shape.storage)) * sizeof(float);
 }
 
-}  // namespace
-
-State::State(const Device& on, const Lattice& its_lattice, StreamHandle queue)
+State::State(const Device& on, const Lattice& its_lattice, StreamHandle queue, Engine& its_engine, detail::Team& its_team)
     : device(on),
       lattice(its_lattice),
       stream(queue),
-      engine(on.is_gpu() ? make_gpu_engine(on, queue) : make_cpu_engine()),
-      transfer(on, queue, *engine),
+      engine(its_engine),
+      team(its_team),
+      transfer(on, queue, engine, lattice, team),
       step_(shape_step(lattice, on.is_gpu())),
       partial_totals_(on, 2 * (on.is_gpu() ? survey_parts : survey_groups)) {
   check_that_it_fits();
   step_.coefficients = allocate(3 * step_.grid.component);
-  fields_ = allocate_pair(field_floats());
+  fields_ = allocate_pair(6 * step_.grid.component);
   for (int axis = 0; axis < 3; ++axis) allocate_axis(axis);
   point_step_at_pairs();
 }
 
-long long State::field_floats() const {
-  return (step_.storage == Storage::half ? 3 : 6) * step_.grid.component;
-}
-
 void State::check_that_it_fits() const {
-  const long long copies = device.is_gpu() ? 2 : 1;
-  long long floats = 3 * step_.grid.component + copies * field_floats();
-  for (int axis = 0; axis < 3; ++axis) {
-    floats +=
-        (2 + 2 * copies) * step_.pml[axis].size + 1LL * table_count * length_of(step_.grid, axis);
-  }
-  const std::uint64_t needed = floats * sizeof(float);
+  const std::uint64_t needed = bytes_needed(step_, device.is_gpu(), lattice.depth > 1);
   const std::uint64_t free = device.free_memory();
   if (needed <= free) return;
   const Index& cells = lattice.grid.cells;
   std::vector<std::string> fixes;
   if (step_.storage == Storage::single && device.is_gpu())
     fixes.emplace_back("Precision::fp16 takes 36 bytes a cell in place of 60");
+  fixes.emplace_back(lattice.is_divided() ? "use more ranks" : "divide it among devices with FdtdKernels::fdtd_mpi");
   fail(cause::out_of_memory,
        fmt::format(
-           "a grid of {} x {} x {} cells needs {} ({} bytes), and the {} has {} ({} bytes) free",
-           cells.x, cells.y, cells.z, format_size(needed), needed, device.is_gpu() ? "GPU" : "CPU",
+           "{} grid of {} x {} x {} cells needs {} ({} bytes), and the {} has {} ({} bytes) free",
+           lattice.is_divided() ? "a slab of a" : "a", cells.x, cells.y, cells.z, format_size(needed), needed, device.is_gpu() ? "GPU" : "CPU",
            format_size(free), free),
        fixes);
 }
@@ -91,23 +104,27 @@ float* State::allocate(long long count) {
   return buffers_.emplace_back(device, count).data();
 }
 
-State::Pair State::allocate_pair(long long count) {
-  float* first = allocate(count);
-  return {first, device.is_gpu() ? allocate(count) : first};
+State::Pair State::allocate_pair(long long values) {
+  const long long floats = floats_for(values, step_.storage);
+  float* first = allocate(floats);
+  return {first, device.is_gpu() ? allocate(floats) : first};
 }
 
 void State::allocate_axis(int axis) {
-  const int length = length_of(step_.grid, axis);
-  tables_[axis] = allocate(1LL * table_count * length);
-  buffers_.back().upload(make_axis_tables(lattice, lattice.lines[lattice.outer_axis(axis)], length),
-                         0, stream);
-  const auto table = [&](Table row) { return tables_[axis] + 1LL * row * length; };
-  step_.axes[axis] = {table(h_slope), table(e_slope), table(keep_whole), table(keep_half)};
+  const Line& line = lattice.lines[lattice.outer_axis(axis)];
+  const int length = step_.grid.length(axis);
+  const std::vector<float> values = make_axis_tables(lattice, line, length);
+  const float* all = allocate(1LL * table_count * length);
+  buffers_.back().upload(values, 0, stream);
+  const auto table = [&](Table row) { return all + 1LL * row * length; };
+  AxisTables& tables = step_.axes[axis];
+  tables = {all, table(h_slope), table(e_slope), table(keep_whole), table(keep_half),
+            tables.uniform, tables.lossless};
   PmlAxis& pml = step_.pml[axis];
-  float* e_psi = allocate(2 * pml.size);
   pml.h = {table(h_decay), table(h_gain), nullptr, nullptr};
-  pml.e = {table(e_decay), table(e_gain), e_psi, e_psi};
+  pml.e = {table(e_decay), table(e_gain), nullptr, nullptr};
   h_psi_[axis] = allocate_pair(2 * pml.size);
+  e_psi_[axis] = allocate_pair(2 * pml.size);
 }
 
 void State::allocate_conductivities() {
@@ -116,19 +133,29 @@ void State::allocate_conductivities() {
   step_.is_plain = false;
 }
 
+void State::note_conductor(const Index& node) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const int outer = lattice.outer_axis(axis);
+    const auto index = static_cast<int>(node[outer] - lattice.lines[outer].first);
+    step_.conductor[axis] = step_.conductor[axis].joined({index, index + 1});
+  }
+}
+
 void State::point_step_at_pairs() {
   step_.in = fields_.in;
   step_.out = fields_.out;
   for (int axis = 0; axis < 3; ++axis) {
     step_.pml[axis].h.psi_in = h_psi_[axis].in;
     step_.pml[axis].h.psi_out = h_psi_[axis].out;
+    step_.pml[axis].e.psi_in = e_psi_[axis].in;
+    step_.pml[axis].e.psi_out = e_psi_[axis].out;
   }
 }
 
-void State::step() {
-  engine->step(step_);
+void State::turn_over() {
   std::swap(fields_.in, fields_.out);
   for (Pair& psi : h_psi_) std::swap(psi.in, psi.out);
+  for (Pair& psi : e_psi_) std::swap(psi.in, psi.out);
   point_step_at_pairs();
 }
 
@@ -140,12 +167,14 @@ Strided State::strides(const void* data, Storage storage, long long ny, long lon
       {inner[lattice.inner_axis(0)], inner[lattice.inner_axis(1)], inner[lattice.inner_axis(2)]}};
 }
 
+int State::array_of(Component component) const {
+  return lattice.inner_axis(axis_of(component)) + (is_electric(component) ? 0 : 3);
+}
+
 Section State::on_grid(const void* arrays, Storage storage, Component component,
                        const Box& nodes) const {
-  const int array = lattice.inner_axis(axis_of(component)) + (is_electric(component) ? 0 : 3);
-  const Index first = {-lattice.lines[0].lead, -lattice.lines[1].lead, -lattice.lines[2].lead};
   const Strided values = strides(arrays, storage, step_.grid.ny, step_.grid.pitch);
-  return Section{{first, {}}, values.moved(array * step_.grid.component)}.part(nodes);
+  return Section{lattice.held(), values.moved(array_of(component) * step_.grid.component)}.part(nodes);
 }
 
 Section State::field(Component component, const Box& nodes) const {
@@ -160,55 +189,52 @@ Section State::half_conductivities(Component component, const Box& nodes) const 
   return on_grid(step_.half_conductivities, Storage::single, component, nodes);
 }
 
-Inject State::injection(Component component, const Box& nodes) const {
-  Inject inject = {};
-  inject.extent = extent_of(nodes);
-  inject.field = field(component, nodes).values;
-  if (!is_electric(component)) return inject;
-  inject.coefficients = static_cast<const float*>(coefficients(component, nodes).values.data);
-  if (conducts())
-    inject.half_conductivities =
-        static_cast<const float*>(half_conductivities(component, nodes).values.data);
-  return inject;
+Section State::arrange(float* data, const Box& nodes) const {
+  const long long ny = extent_of(nodes).n[lattice.outer_axis(1)];
+  const long long nz = extent_of(nodes).n[lattice.outer_axis(2)];
+  Strided values = strides(data, Storage::single, ny, nz);
+  if (device.is_gpu() && lattice.depth > 1) {  // whose lanes lie along y
+    values.stride[lattice.outer_axis(1)] = 1;
+    values.stride[lattice.outer_axis(2)] = ny;
+  }
+  return {nodes, values};
 }
 
-/// The two arrays of one of the caller's axes.
-Strided State::psi(int axis, bool electric) const {
+Patch State::patch(Component component, const Section& values) const {
+  Patch patch = {};
+  patch.array = array_of(component);
+  for (int axis = 0; axis < 3; ++axis) {
+    const int outer = lattice.outer_axis(axis);
+    const std::int64_t first = lattice.lines[outer].first;
+    patch.cells[axis] = {static_cast<int>(values.box.begin[outer] - first), static_cast<int>(values.box.end[outer] - first)};
+    patch.stride[axis] = values.values.stride[outer];
+  }
+  return patch;
+}
+
+/// The two arrays of a face of one of the caller's axes, over what is held of that PML.
+Arrays State::psi(int axis, bool electric, bool is_high) const {
   const int inner = lattice.inner_axis(axis);
   const PmlAxis& pml = step_.pml[inner];
-  return strides(electric ? pml.e.psi_in : pml.h.psi_in, Storage::single,
-                 inner == 1 ? pml.depth : step_.grid.ny, inner == 2 ? pml.depth : step_.grid.pitch);
+  Strided values = strides(electric ? pml.e.psi_in : pml.h.psi_in, step_.storage,
+                           inner == 1 ? pml.depth : step_.grid.ny, inner == 2 ? pml.depth : step_.grid.pitch);
+  if (inner == 2) values.stride[lattice.outer_axis(1)] = pml.thickness(is_high);
+  const long long low_face = pml.low_end * (inner == 2 ? step_.grid.ny : values.stride[axis]);
+  Box box = lattice.held();
+  box.begin[axis] += is_high ? pml.high_begin : 0;
+  box.end[axis] = box.begin[axis] + pml.thickness(is_high);
+  return {{box, values.moved(is_high ? low_face : 0)}, 2, pml.size, inner == 0 || !is_high};
 }
 
-// One axis after the other, which also fills the edges and corners.
-void State::wrap(const Strided& first, long long arrays, long long array_stride, Index stored) {
+std::vector<Arrays> State::changing_arrays() const {
+  std::vector<Arrays> all = {{field(electric_along(lattice.outer_axis(0)), lattice.held()), 6, step_.grid.component}};
   for (int axis = 0; axis < 3; ++axis) {
-    if (!lattice.lines[axis].wraps) continue;
-    int u = (axis + 1) % 3;
-    int v = (axis + 2) % 3;
-    if (first.stride[u] < first.stride[v]) std::swap(u, v);
-    const Strided layer = {
-        first.data, first.storage, {array_stride, first.stride[u], first.stride[v]}};
-    const auto at = [&](long long index) { return layer.moved(index * first.stride[axis]); };
-    const Extent extent = {{arrays, stored[u], stored[v]}};
-    engine->run(Copy{extent, at(stored[axis] - 2), at(0), 1});
-    engine->run(Copy{extent, at(1), at(stored[axis] - 1), 1});
+    if (step_.pml[lattice.inner_axis(axis)].depth == 0) continue;
+    for (const bool electric : {false, true}) {
+      for (const bool is_high : {false, true}) all.push_back(psi(axis, electric, is_high));
+    }
   }
-}
-
-void State::wrap_fields() {
-  wrap(strides(fields_.in, step_.storage, step_.grid.ny, step_.grid.pitch), 6, step_.grid.component,
-       stored_cells(lattice));
-}
-
-void State::wrap_pml() {
-  for (int axis = 0; axis < 3; ++axis) {
-    const PmlAxis& pml = step_.pml[lattice.inner_axis(axis)];
-    Index stored = stored_cells(lattice);
-    stored[axis] = pml.depth;
-    if (pml.depth == 0) continue;
-    for (const bool electric : {false, true}) wrap(psi(axis, electric), 2, pml.size, stored);
-  }
+  return all;
 }
 
 std::vector<NamedSection> State::changing_sections() const {
@@ -224,24 +250,29 @@ std::vector<NamedSection> State::changing_sections() const {
     const bool electric = (number & 2) != 0;
     const int array = number & 1;
     const Line& line = lattice.lines[axis];
-    const PmlAxis& pml = step_.pml[lattice.inner_axis(axis)];
     const int cells = pml_cells(is_high ? line.faces.high : line.faces.low);
     if (cells == 0) continue;
-    Index first = {lattice.lines[0].lead, lattice.lines[1].lead, lattice.lines[2].lead};
-    first[axis] = is_high ? pml.slot(static_cast<int>(line.stored()) - cells) : 0;
     Box slab = lattice.nodes();
-    slab.end[axis] = cells;
-    const Strided values = psi(axis, electric);
+    slab.begin[axis] = is_high ? line.cells - cells : 0;
+    slab.end[axis] = slab.begin[axis] + cells;
+    const Arrays arrays = psi(axis, electric, is_high);
+    Section section = arrays.first.part(slab);
+    section.values = section.values.moved(array * arrays.stride);
     const Component of =
         electric ? magnetic_along(axis + 1 + array) : electric_along(axis + 1 + array);
     sections.push_back(
-        {fmt::format("pml/{}-{}/{}", axis_names[axis], is_high ? "high" : "low", name_of(of)),
-         {slab, values.moved(array * pml.size + values.offset({first.x, first.y, first.z}))}});
+        {fmt::format("pml/{}-{}/{}", axis_names[axis], is_high ? "high" : "low", name_of(of)), section});
   }
   return sections;
 }
 
 Totals State::survey(const Box& nodes) {
+  const Totals own = is_empty(lattice.own(nodes)) ? Totals() : survey_own(lattice.own(nodes));
+  const std::vector<double> energies = team.gather(own.energy);
+  return {std::accumulate(energies.begin(), energies.end(), 0.0), team.most(own.peak)};
+}
+
+Totals State::survey_own(const Box& nodes) {
   const Component first = electric_along(lattice.outer_axis(0));
   Survey survey = {};
   survey.fields = {
@@ -253,16 +284,16 @@ Totals State::survey(const Box& nodes) {
   double cell_volume = 1;
   for (int axis = 0; axis < 3; ++axis) {
     const int outer = lattice.outer_axis(axis);
-    const float* tables = tables_[axis] + lattice.lines[outer].lead + nodes.begin[outer];
+    const float* tables = step_.axes[axis].all + (nodes.begin[outer] - lattice.lines[outer].first);
     survey.size[axis] = nodes.end[outer] - nodes.begin[outer];
-    survey.whole[axis] = tables + 1LL * width_whole * length_of(step_.grid, axis);
-    survey.half[axis] = tables + 1LL * width_half * length_of(step_.grid, axis);
+    survey.whole[axis] = tables + 1LL * width_whole * step_.grid.length(axis);
+    survey.half[axis] = tables + 1LL * width_half * step_.grid.length(axis);
     cell_volume *= lattice.lines[outer].flat ? 1 : lattice.unit;
   }
   const long long groups = std::min(survey.size[0] * survey.size[1], survey_groups);
   survey.extent = {
       {1, groups, device.is_gpu() ? std::min(survey_parts / groups, survey.size[2]) : 1}};
-  engine->run(survey);
+  engine.run(survey);
 
   std::vector<double> parts(2 * survey.extent.count());
   partial_totals_.download(parts, 0, stream);

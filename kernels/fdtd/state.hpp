@@ -14,6 +14,19 @@ struct NamedSection {
   Section section;
 };
 
+/// Arrays that change from step to step and have ghosts. The planes of the stepper's x follow each
+/// other in memory.
+struct Arrays {
+  Section first;
+  int count;
+  long long stride;
+  bool travels = true;  ///< Otherwise it lies within the planes of the one before.
+};
+
+/// The sizes of a step's arrays, and what they take.
+StepArguments shape_step(const Lattice& lattice, bool on_gpu);
+std::uint64_t bytes_needed(const StepArguments& shape, bool on_gpu, bool is_blocked);
+
 struct Totals {
   double energy = 0;
   double peak = 0;  ///< The largest value of any component.
@@ -23,21 +36,24 @@ struct Totals {
 class State {
  public:
   /// Throws before it allocates the arrays if they do not fit. They start as zeros.
-  State(const Device& on, const Lattice& its_lattice, StreamHandle queue);
+  State(const Device& on, const Lattice& its_lattice, StreamHandle queue, Engine& its_engine, detail::Team& its_team);
 
   const Device device;
   const Lattice& lattice;
   StreamHandle stream;
-  const std::unique_ptr<Engine> engine;
+  Engine& engine;
+  detail::Team& team;
   Transfer transfer;
   /// The stored fields are the true ones times this power of two, which keeps fp16 in its range.
   double scale = 1;
 
-  /// Advances H and E, without sources or poles.
-  void step();
-  /// Fills the ghost cells of periodic axes. After a step, the PML's are right as they are.
-  void wrap_fields();
-  void wrap_pml();
+  const StepArguments& step() const { return step_; }
+  /// After a sweep, what it wrote is what the next reads.
+  void turn_over();
+  /// It may end, but never begin, after the lattice is laid out.
+  bool is_blocked = lattice.depth > 1;
+  /// Whether tiles share cells, so that a sweep must not write what it reads.
+  bool has_tiles() const { return device.is_gpu() && is_blocked; }
 
   /// These take nodes, or the ghosts beside them.
   Section field(Component component, const Box& nodes) const;
@@ -45,14 +61,20 @@ class State {
   Section half_conductivities(Component component, const Box& nodes) const;
   bool conducts() const { return step_.half_conductivities != nullptr; }
   void allocate_conductivities();
+  /// Says that a held cell may conduct.
+  void note_conductor(const Index& node);
   /// The stepper's time step. A coefficient is this over the permittivity.
   double time_step() const { return lattice.time_step / lattice.unit; }
 
-  /// A current in a region, for the caller to give a profile and an amplitude.
-  Inject injection(Component component, const Box& nodes) const;
-  /// In true units. It waits for the stream.
+  /// An array of one's own over a box, in the order in which the stepper passes it.
+  Section arrange(float* data, const Box& nodes) const;
+  /// For the caller to give its kind, its levels and its arrays, which have the strides of `values`.
+  Patch patch(Component component, const Section& values) const;
+
+  /// In true units, and of all processes. It waits for the stream.
   Totals survey(const Box& nodes);
   std::vector<NamedSection> changing_sections() const;
+  std::vector<Arrays> changing_arrays() const;
 
  private:
   /// An array that a step reads, and the one that it writes. On the CPU they are the same.
@@ -61,25 +83,25 @@ class State {
     float* out;
   };
 
-  long long field_floats() const;
   void check_that_it_fits() const;
   float* allocate(long long count);
-  Pair allocate_pair(long long count);
+  Pair allocate_pair(long long values);
   void allocate_axis(int axis);
   void point_step_at_pairs();
 
   /// From the first stored value of an array whose stepper's axes have these lengths.
   Strided strides(const void* data, Storage storage, long long ny, long long pitch) const;
   Section on_grid(const void* arrays, Storage storage, Component component, const Box& nodes) const;
-  Strided psi(int axis, bool electric) const;
-  void wrap(const Strided& first, long long arrays, long long array_stride, Index stored);
+  int array_of(Component component) const;
+  Arrays psi(int axis, bool electric, bool is_high) const;
+  Totals survey_own(const Box& nodes);
 
   StepArguments step_;
   std::vector<Buffer<float>> buffers_;
   Buffer<double> partial_totals_;
-  const float* tables_[3] = {};
   Pair fields_ = {};
   Pair h_psi_[3] = {};
+  Pair e_psi_[3] = {};
 };
 
 }  // namespace fdtdk::fdtd

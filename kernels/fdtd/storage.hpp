@@ -9,6 +9,10 @@ namespace fdtdk::fdtd {
 /// The CPU has no `half`. It keeps floats that are `rounded` to the same values.
 enum class Storage { single, half, rounded };
 
+FDTDK_SHARED constexpr int bytes_in(Storage storage) {
+  return storage == Storage::half ? 2 : 4;
+}
+
 struct Half {
   unsigned short bits;
 };
@@ -49,6 +53,11 @@ inline float round_to_half(float value) {
 }
 #endif
 
+/// What a store and a load would give.
+FDTDK_SHARED float as_stored(Storage storage, float value) {
+  return storage == Storage::single ? value : round_to_half(value);
+}
+
 struct Cell {
   long long i, j, k;
 };
@@ -74,7 +83,7 @@ struct Strided {
   }
   FDTDK_SHARED Strided moved(long long by) const {
     Strided result = *this;
-    result.data = static_cast<char*>(data) + by * (storage == Storage::half ? 2 : 4);
+    result.data = static_cast<char*>(data) + by * bytes_in(storage);
     return result;
   }
 
@@ -92,7 +101,7 @@ struct Strided {
       return;
     }
 #endif
-    static_cast<float*>(data)[at] = storage == Storage::rounded ? round_to_half(value) : value;
+    static_cast<float*>(data)[at] = as_stored(storage, value);
   }
 };
 

@@ -9,10 +9,8 @@ constexpr std::int64_t staged_values = 1 << 20;
 
 void for_each_piece(const Box& box, const std::function<void(const Box& piece)>& visit) {
   const Extent extent = extent_of(box);
-  if (extent.count() <= staged_values) {
-    if (extent.count() > 0) visit(box);
-    return;
-  }
+  if (is_empty(box)) return;
+  if (extent.count() <= staged_values) return visit(box);
   const int axis = extent.n[0] > 1 ? 0 : extent.n[1] > 1 ? 1 : 2;
   const std::int64_t layers =
       std::max<std::int64_t>(1, staged_values / (extent.count() / extent.n[axis]));
@@ -22,8 +20,8 @@ void for_each_piece(const Box& box, const std::function<void(const Box& piece)>&
   }
 }
 
-Transfer::Transfer(const Device& device, StreamHandle stream, Engine& engine)
-    : stream_(stream), engine_(engine), staging_(device, staged_values) {}
+Transfer::Transfer(const Device& device, StreamHandle stream, Engine& engine, const Lattice& lattice, detail::Team& team)
+    : stream_(stream), engine_(engine), lattice_(lattice), team_(team), staging_(device, staged_values) {}
 
 void Transfer::read(const Section& section, float factor, float* into) {
   for_each_piece(section.box, [&](const Box& piece) {
@@ -45,6 +43,32 @@ void Transfer::write(const Section& section, const Filler& fill) {
     const Extent extent = extent_of(piece);
     staging_.upload(fill(piece), 0, stream_);
     engine_.run(Copy{extent, packed(staging_.data(), extent), section.part(piece).values, 1});
+  });
+}
+
+void Transfer::gather(const Section& section, float factor, float* into) {
+  if (!lattice_.is_divided()) return read(section, factor, into);
+  for_each_piece(section.box, [&](const Box& piece) {
+    std::vector<float> values(extent_of(piece).count());
+    gather(read(section.part(lattice_.own(piece)), factor), piece, 1, values.data());
+    copy<float>(staging_.device(), values, {into, values.size()}, stream_);
+    into += values.size();
+  });
+}
+
+std::vector<float> Transfer::gather(const Section& section, float factor) {
+  std::vector<float> values(extent_of(section.box).count());
+  gather(section, factor, values.data());
+  return values;
+}
+
+void Transfer::scatter(const Section& section, const Filler& fill) {
+  for_each_piece(section.box, [&](const Box& piece) {
+    write(section.part(lattice_.own(piece)), [&](const Box& own) {
+      std::vector<float> values(extent_of(own).count());
+      copy_shared_cells(fill(piece).data(), piece, values.data(), own);
+      return values;
+    });
   });
 }
 

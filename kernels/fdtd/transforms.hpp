@@ -3,7 +3,7 @@
 #include <fdtdk/fdtd/results.hpp>
 #include <vector>
 
-#include "fdtd/state.hpp"
+#include "fdtd/tap.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -15,11 +15,13 @@ class RunningTransform {
                    std::vector<double> frequencies, std::int64_t every,
                    std::optional<int> towards = {});
 
-  void sample(std::int64_t steps_done);
+  /// Before a sweep, and after it.
+  void add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
+  void note_sweep(std::int64_t steps_done, int depth);
+
   /// By frequency and cell.
-  std::vector<std::complex<float>> values() const;
-  /// The same, with a last dimension for the real and the imaginary part.
-  Section section() const;
+  std::vector<std::complex<float>> values();
+  void set_values(const std::vector<std::complex<float>>& values);
 
   const Box& nodes() const { return nodes_; }
   const std::vector<double>& frequencies() const { return frequencies_; }
@@ -27,12 +29,15 @@ class RunningTransform {
   std::int64_t samples = 0;
 
  private:
+  void add_waiting_samples();
+  /// This process's sums, with a last dimension for the real and the imaginary part.
+  Section section();
+
   State* state_;
-  Component component_;
-  Box nodes_;
+  Box nodes_, own_;
   std::vector<double> frequencies_;
-  std::int64_t every_;
   std::optional<int> towards_;
+  Tap tap_;
   Buffer<float> sums_;
   long long cell_stride_, frequency_stride_;
 };
@@ -45,7 +50,7 @@ class FluxSurface {
   FluxSurface(State& state, const Box& box, const std::vector<double>& frequencies,
               std::int64_t every);
 
-  Flux result() const;
+  Flux result();
 
   std::vector<RunningTransform> transforms;  ///< E and H in turn.
 

@@ -118,6 +118,8 @@ void validate_grid(const Grid& grid) {
   if (grid.precision != Precision::fp32 && grid.precision != Precision::fp16) {
     refuse(fmt::format("{} is not a precision", static_cast<int>(grid.precision)));
   }
+  if (grid.method < Method::automatic || grid.method > Method::blocked)
+    refuse(fmt::format("{} is not a method", static_cast<int>(grid.method)));
   const Lattice lattice(grid);
   if (!(lattice.time_step > 0 && lattice.time_step <= lattice.courant_limit)) {
     refuse(fmt::format(

@@ -50,6 +50,12 @@ Device Device::gpu(int index) {
                                    compute_capability(state->gpu.sm), state->driver.name));
 }
 
+int Device::gpu_count() try {
+  return static_cast<int>(machine::find_local_gpus().gpus.size());
+} catch (const Error&) {
+  return 0;
+}
+
 Device Device::cpu() {
   return Device(nullptr, "CPU");
 }

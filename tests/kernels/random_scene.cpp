@@ -2,33 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
+
+#include "kernels/random.hpp"
 
 namespace fdtdk::test {
 namespace {
 
 using namespace fdtd;
-
-/// The standard's distributions differ between libraries, and its engines do not.
-class Random {
- public:
-  explicit Random(unsigned seed) : engine_(seed) {}
-
-  std::int64_t below(std::int64_t end) { return static_cast<std::int64_t>(engine_() % end); }
-  /// In 64 steps, which are exact in any arithmetic.
-  float between(float low, float high) {
-    return low + (high - low) * static_cast<float>(below(64)) / 64;
-  }
-  std::vector<float> values(const Box& box, float low, float high) {
-    std::vector<float> result((box.end.x - box.begin.x) * (box.end.y - box.begin.y) *
-                              (box.end.z - box.begin.z));
-    for (float& value : result) value = between(low, high);
-    return result;
-  }
-
- private:
-  std::mt19937 engine_;
-};
 
 Faces random_faces(Random& random, std::int64_t cells, bool has_everything) {
   if (has_everything && (cells == 1 || random.below(4) == 0)) return Boundary::periodic();
@@ -47,6 +27,7 @@ Faces random_faces(Random& random, std::int64_t cells, bool has_everything) {
 Grid random_grid(Random& random, Index cells, const SceneOptions& options) {
   Grid grid(cells);
   grid.precision = options.precision;
+  grid.method = options.method;
   for (int axis = 0; axis < 3; ++axis) {
     grid.faces[axis] = random_faces(random, cells[axis], options.has_everything);
     if (!options.has_everything) continue;
@@ -92,9 +73,14 @@ std::vector<float> parts_of(const std::vector<std::complex<float>>& values) {
 
 Simulation random_scene(const Device& device, Index cells, unsigned seed,
                         const SceneOptions& options) {
+  return random_scene([&](const Grid& grid) { return Simulation(device, grid, options.stream); }, cells, seed, options);
+}
+
+Simulation random_scene(const std::function<Simulation(const Grid&)>& make, Index cells, unsigned seed,
+                        const SceneOptions& options) {
   Random random(seed);
   const Grid grid = random_grid(random, cells, options);
-  Simulation simulation(device, grid, options.stream);
+  Simulation simulation = make(grid);
   Component driven = Component::ex;
   for (int axis = 0; axis < 3; ++axis) {
     simulation.set_permittivity(electric[axis], random.values(grid.all(), 2, 4));

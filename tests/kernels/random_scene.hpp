@@ -15,6 +15,7 @@ struct SceneOptions {
   bool has_everything = true;
   fdtd::Precision precision = fdtd::Precision::fp32;
   StreamHandle stream = nullptr;
+  fdtd::Method method = fdtd::Method::automatic;
 };
 
 /// A grid with a random face on each side, filled with random materials, sources and monitors.
@@ -22,6 +23,10 @@ struct SceneOptions {
 /// one of these scenes, so they must not change.
 fdtd::Simulation random_scene(const Device& device, fdtd::Index cells, unsigned seed,
                               const SceneOptions& options = {});
+
+/// The same, for a simulation that is made in another way.
+fdtd::Simulation random_scene(const std::function<fdtd::Simulation(const fdtd::Grid&)>& make, fdtd::Index cells,
+                              unsigned seed, const SceneOptions& options);
 
 std::vector<float> all_fields(const fdtd::Simulation& simulation);
 /// What each monitor of a random scene has seen.

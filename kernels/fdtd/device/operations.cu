@@ -16,6 +16,15 @@ __device__ void run(const Operation& operation) {
 extern "C" __global__ void fdtdk_copy(const Copy operation) {
   run(operation);
 }
+extern "C" __global__ void fdtdk_narrow(const Narrow operation) {
+  run(operation);
+}
+extern "C" __global__ void fdtdk_wrap(const Wrap operation) {
+  run(operation);
+}
+extern "C" __global__ void fdtdk_sample(const Sample operation) {
+  run(operation);
+}
 extern "C" __global__ void fdtdk_inject(const Inject operation) {
   run(operation);
 }

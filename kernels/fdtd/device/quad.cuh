@@ -1,30 +1,60 @@
 #pragma once
 
-#include "fdtd/storage.hpp"
+#include "fdtd/arguments.hpp"
 
 namespace fdtdk::fdtd {
 
-/// Four neighbours along z.
-struct alignas(16) Quad {
-  float a, b, c, d;
+/// Four words that follow each other along z. A word is a float, or a HalfPair.
+template <class Word>
+struct alignas(16) QuadOf {
+  Word a, b, c, d;
 };
+using Quad = QuadOf<float>;
 
-__device__ inline Quad operator+(Quad p, Quad q) {
+template <class Word>
+__device__ QuadOf<Word> operator+(QuadOf<Word> p, QuadOf<Word> q) {
   return {p.a + q.a, p.b + q.b, p.c + q.c, p.d + q.d};
 }
-__device__ inline Quad operator-(Quad p, Quad q) {
+template <class Word>
+__device__ QuadOf<Word> operator-(QuadOf<Word> p, QuadOf<Word> q) {
   return {p.a - q.a, p.b - q.b, p.c - q.c, p.d - q.d};
 }
-__device__ inline Quad operator*(Quad p, Quad q) {
-  return {p.a * q.a, p.b * q.b, p.c * q.c, p.d * q.d};
+template <class Word>
+__device__ QuadOf<Word> times(QuadOf<Word> p, QuadOf<Word> q) {
+  return {times(p.a, q.a), times(p.b, q.b), times(p.c, q.c), times(p.d, q.d)};
 }
-__device__ inline Quad operator/(Quad p, Quad q) {
-  return {p.a / q.a, p.b / q.b, p.c / q.c, p.d / q.d};
+template <class Word>
+__device__ QuadOf<Word> fused(QuadOf<Word> p, QuadOf<Word> q, QuadOf<Word> r) {
+  return {fused(p.a, q.a, r.a), fused(p.b, q.b, r.b), fused(p.c, q.c, r.c), fused(p.d, q.d, r.d)};
 }
 
-__device__ inline Quad splat(float value) {
+template <class Word>
+__device__ QuadOf<Word> splat(Word value) {
   return {value, value, value, value};
 }
+
+/// The word that begins one cell after `low` does, and the one that ends a cell before `high`.
+__device__ inline float one_cell_up(float /*low*/, float high) {
+  return high;
+}
+__device__ inline float one_cell_down(float low, float /*high*/) {
+  return low;
+}
+
+/// The values at z + 1, and at z - 1.
+template <class Word>
+__device__ QuadOf<Word> shift_up(QuadOf<Word> q, Word after) {
+  return {one_cell_up(q.a, q.b), one_cell_up(q.b, q.c), one_cell_up(q.c, q.d),
+          one_cell_up(q.d, after)};
+}
+template <class Word>
+__device__ QuadOf<Word> shift_down(QuadOf<Word> q, Word before) {
+  return {one_cell_down(before, q.a), one_cell_down(q.a, q.b), one_cell_down(q.b, q.c),
+          one_cell_down(q.c, q.d)};
+}
+
+// Four cells as floats, however they are stored.
+
 __device__ inline Quad load(const float* from) {
   return *reinterpret_cast<const Quad*>(from);
 }
@@ -57,14 +87,6 @@ __device__ inline Quad as_stored(const float* /*array*/, Quad q) {
 }
 __device__ inline Quad as_stored(const Half* /*array*/, Quad q) {
   return {round_to_half(q.a), round_to_half(q.b), round_to_half(q.c), round_to_half(q.d)};
-}
-
-/// The values at z + 1, and at z - 1.
-__device__ inline Quad shift_up(Quad q, float after) {
-  return {q.b, q.c, q.d, after};
-}
-__device__ inline Quad shift_down(Quad q, float before) {
-  return {before, q.a, q.b, q.c};
 }
 
 }  // namespace fdtdk::fdtd

@@ -70,7 +70,7 @@ __device__ Quad look_up(const float* table, int x, const Place& place) {
 template <int Axis>
 __device__ void stretch(const float* slopes, int x, const Place& place, Derivatives& derivatives) {
   const Quad slope = look_up<Axis>(slopes, x, place);
-  derivatives = {derivatives.first * slope, derivatives.second * slope};
+  derivatives = {times(derivatives.first, slope), times(derivatives.second, slope)};
 }
 
 /// E lies at a half position along its own axis, and H along the other two.
@@ -82,17 +82,26 @@ __device__ Vector damp(const AxisTables (&axes)[3], int x, const Place& place, c
   const Vector other = {look_up<0>(axes[0].keep(!Electric), x, place),
                         look_up<1>(axes[1].keep(!Electric), x, place),
                         look_up<2>(axes[2].keep(!Electric), x, place)};
-  return {v.x * (own.x * other.y * other.z), v.y * (other.x * own.y * other.z),
-          v.z * (other.x * other.y * own.z)};
+  const auto kept = [](Quad value, Quad x_keep, Quad y_keep, Quad z_keep) {
+    return times(value, times(times(x_keep, y_keep), z_keep));
+  };
+  return {kept(v.x, own.x, other.y, other.z), kept(v.y, other.x, own.y, other.z),
+          kept(v.z, other.x, other.y, own.z)};
 }
 
 __device__ void apply_conductivity(const float* half_conductivity, Quad& e, Quad& coefficient) {
-  const Quad value = load(half_conductivity);
-  coefficient = conducting_coefficient(coefficient, value, splat(1));
-  e = conduct(e, coefficient, value);
+  const auto apply = [](float loss, float& value, float& factor) {
+    factor = conducting_coefficient(factor, loss);
+    value = conduct(value, factor, loss);
+  };
+  const Quad loss = load(half_conductivity);
+  apply(loss.a, e.a, coefficient.a);
+  apply(loss.b, e.b, coefficient.b);
+  apply(loss.c, e.c, coefficient.c);
+  apply(loss.d, e.d, coefficient.d);
 }
 
-template <int Axis>
+template <int Axis, class T>
 __device__ void apply_pml(const StepArguments& step, const PmlTerms& terms, int x,
                           const Place& place, bool keep, Derivatives& derivatives) {
   const PmlAxis& pml = step.pml[Axis];
@@ -100,12 +109,12 @@ __device__ void apply_pml(const StepArguments& step, const PmlTerms& terms, int 
   const Quad decay = look_up<Axis>(terms.decay, x, place);
   const Quad gain = look_up<Axis>(terms.gain, x, place);
   const long long at = psi_offset<Axis>(step.grid, pml, x, place.y, place.z);
-  const Quad first = advance_psi(load(terms.psi_in + at), decay, gain, derivatives.first);
-  const Quad second =
-      advance_psi(load(terms.psi_in + at + pml.size), decay, gain, derivatives.second);
+  const T* in = static_cast<const T*>(terms.psi_in) + at;
+  const Quad first = advance_psi(load(in), decay, gain, derivatives.first);
+  const Quad second = advance_psi(load(in + pml.size), decay, gain, derivatives.second);
   if (keep) {
-    store(terms.psi_out + at, first);
-    store(terms.psi_out + at + pml.size, second);
+    store(static_cast<T*>(terms.psi_out) + at, first);
+    store(static_cast<T*>(terms.psi_out) + at + pml.size, second);
   }
   derivatives = {derivatives.first + first, derivatives.second + second};
 }
@@ -126,9 +135,9 @@ __device__ Vector new_h(const StepArguments& step, const T* old, int x, const Pl
     stretch<1>(step.axes[1].h_slope, x, place, dy);
     stretch<2>(step.axes[2].h_slope, x, place, dz);
   }
-  apply_pml<0>(step, step.pml[0].h, x, place, keep, dx);
-  apply_pml<1>(step, step.pml[1].h, x, place, keep, dy);
-  apply_pml<2>(step, step.pml[2].h, x, place, keep, dz);
+  apply_pml<0, T>(step, step.pml[0].h, x, place, keep, dx);
+  apply_pml<1, T>(step, step.pml[1].h, x, place, keep, dy);
+  apply_pml<2, T>(step, step.pml[2].h, x, place, keep, dz);
   const Quad dt = splat(step.time_step);
   Vector result = {advance_h(h.x, dt, dy.first, dz.second), advance_h(h.y, dt, dz.first, dx.second),
                    advance_h(h.z, dt, dx.first, dy.second)};
@@ -137,7 +146,7 @@ __device__ Vector new_h(const StepArguments& step, const T* old, int x, const Pl
 }
 
 /// `last` is the new H in plane x - 1.
-template <bool General>
+template <bool General, class T>
 __device__ Vector new_e(const StepArguments& step, int x, const Place& place,
                         const Exchange& shared, Vector e, Vector coefficient, const Vector& h,
                         const Vector& last) {
@@ -150,9 +159,9 @@ __device__ Vector new_e(const StepArguments& step, int x, const Place& place,
     stretch<1>(step.axes[1].e_slope, x, place, dy);
     stretch<2>(step.axes[2].e_slope, x, place, dz);
   }
-  apply_pml<0>(step, step.pml[0].e, x, place, true, dx);
-  apply_pml<1>(step, step.pml[1].e, x, place, true, dy);
-  apply_pml<2>(step, step.pml[2].e, x, place, true, dz);
+  apply_pml<0, T>(step, step.pml[0].e, x, place, true, dx);
+  apply_pml<1, T>(step, step.pml[1].e, x, place, true, dy);
+  apply_pml<2, T>(step, step.pml[2].e, x, place, true, dz);
   if (General && step.half_conductivities != nullptr) {
     const float* values = step.half_conductivities + step.grid.offset(x, place.y, place.z);
     apply_conductivity(values, e.x, coefficient.x);
@@ -176,8 +185,8 @@ __device__ void march(const StepArguments& step, const Tiling& tiling) {
   const auto tile = static_cast<int>(blockIdx.x);
   const Place place =
       find_place(grid, tiling, tile / tiling.tiles_z % tiling.tiles_y, tile % tiling.tiles_z);
-  const int x_begin = tile / tiling.tiles_z / tiling.tiles_y * tiling.planes;
-  const int x_end = min(x_begin + tiling.planes, grid.nx);
+  const int x_begin = tiling.range.begin + tile / tiling.tiles_z / tiling.tiles_y * tiling.planes;
+  const int x_end = min(x_begin + tiling.planes, tiling.range.end);
 
   int x = max(x_begin - 1, 0);
   long long at = grid.offset(x, place.y, place.z);
@@ -203,7 +212,7 @@ __device__ void march(const StepArguments& step, const Tiling& tiling) {
     __syncthreads();
     if (owns) {
       store_vector(out + at, grid.component,
-                   new_e<General>(step, x, place, shared, e, coefficient, h, last_h));
+                   new_e<General, T>(step, x, place, shared, e, coefficient, h, last_h));
     }
     e = next_e;
     last_h = h;

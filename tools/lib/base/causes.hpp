@@ -46,6 +46,7 @@ inline constexpr const char* invalid_argument = "invalid-argument";
 inline constexpr const char* no_gpu = "no-gpu";
 inline constexpr const char* out_of_memory = "out-of-memory";
 inline constexpr const char* diverged = "diverged";
+inline constexpr const char* rank_failed = "rank-failed";
 inline constexpr const char* cuda_failure = "cuda-failure";
 }  // namespace cause
 

@@ -71,6 +71,8 @@ CudaDriver open_driver() {
   bind(driver.memory_get_info, "cuMemGetInfo_v2");
   bind(driver.memory_allocate, "cuMemAlloc_v2");
   bind(driver.memory_free, "cuMemFree_v2");
+  bind(driver.host_allocate, "cuMemHostAlloc");
+  bind(driver.host_free, "cuMemFreeHost");
   bind(driver.memory_set_async, "cuMemsetD8Async");
   bind(driver.copy_async, "cuMemcpyAsync");
   bind(driver.stream_create, "cuStreamCreate");

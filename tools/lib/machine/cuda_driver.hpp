@@ -35,6 +35,8 @@ struct CudaDriver {
   int (*memory_get_info)(std::size_t*, std::size_t*);
   int (*memory_allocate)(Address*, std::size_t);
   int (*memory_free)(Address);
+  int (*host_allocate)(void**, std::size_t, unsigned);
+  int (*host_free)(void*);
   int (*memory_set_async)(Address, unsigned char, std::size_t, Handle);
   int (*copy_async)(Address, Address, std::size_t, Handle);
   int (*stream_create)(Handle*, unsigned);

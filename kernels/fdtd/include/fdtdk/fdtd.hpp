@@ -15,6 +15,10 @@
 
 namespace fdtdk::fdtd {
 
+namespace detail {
+class Team;
+}
+
 /// Told a few times a second how many of a run's steps are done, and at its end. Returning false
 /// stops the run there.
 using ProgressCallback = std::function<bool(std::int64_t done, std::int64_t total)>;
@@ -28,6 +32,9 @@ class FDTDK_API Simulation {
  public:
   /// All work goes on `stream`, which must outlive the simulation.
   Simulation(const Device& device, const Grid& grid, StreamHandle stream = nullptr);
+  /// For <fdtdk/fdtd_mpi.hpp> alone.
+  Simulation(std::unique_ptr<detail::Team> team, const Device& device, const Grid& grid,
+             StreamHandle stream);
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
@@ -91,6 +98,8 @@ class FDTDK_API Simulation {
   void load_checkpoint(const std::string& path);
 
   const Grid& grid() const noexcept;
+  /// The one in use: plain or blocked.
+  Method method() const noexcept;
   double time_step() const noexcept;
   /// The number of steps that cover a time.
   std::int64_t steps_in(double duration) const;

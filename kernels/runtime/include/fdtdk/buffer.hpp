@@ -4,6 +4,7 @@
 #include <fdtdk/device.hpp>
 #include <fdtdk/stream.hpp>
 #include <fdtdk/view.hpp>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -33,6 +34,9 @@ class FDTDK_API Allocation {
   std::size_t count_;
   std::size_t element_size_;
 };
+
+/// Host memory that a GPU copies at the full speed of its bus.
+FDTDK_API std::shared_ptr<char> allocate_pinned(const Device& gpu, std::size_t bytes);
 
 FDTDK_API void copy_bytes(const Device& device, const void* from, std::size_t size, void* to,
                           std::size_t room, StreamHandle stream, bool waits);

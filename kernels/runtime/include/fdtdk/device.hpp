@@ -18,6 +18,8 @@ class FDTDK_API Device {
  public:
   /// Counts as CUDA does, after CUDA_VISIBLE_DEVICES. Throws if there is no such GPU.
   static Device gpu(int index = 0);
+  /// It is 0 without a driver that works.
+  static int gpu_count();
   static Device cpu();
   /// The first GPU, or the CPU where there is none. description() says why.
   static Device best();

@@ -70,8 +70,11 @@ struct Faces {
   Boundary low, high;
 };
 
-/// How the fields are stored. The arithmetic is always single precision.
+/// How the fields are stored.
 enum class Precision { fp32, fp16 };
+
+/// The plain method passes over memory once for each step, and the blocked one once for several.
+enum class Method { automatic, plain, blocked };
 
 struct FDTDK_API Grid {
   /// An axis of one cell is periodic in place of a PML or an absorber. Nothing varies along such a
@@ -84,6 +87,7 @@ struct FDTDK_API Grid {
   std::array<std::vector<double>, 3> spacing;
   std::optional<double> time_step;  ///< By default, 95% of the Courant limit.
   Precision precision = Precision::fp32;
+  Method method = Method::automatic;  ///< That is the faster one for this grid and device.
 
   /// The size and the centre are 0 along a flat axis, and the others ignore a position there.
   Point size() const;

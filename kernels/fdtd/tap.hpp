@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "fdtd/state.hpp"
+
+namespace fdtdk::fdtd {
+
+/// Samples of a box, which sweeps leave on the device. They are in true units and in C order.
+class Tap {
+ public:
+  static std::size_t most_in_a_sweep(std::int64_t every) { return (deepest - 1) / every + 1; }
+
+  /// The process must hold the box, which may be empty. `room` counts samples.
+  Tap(State& state, Component component, const Box& held, std::int64_t every, std::size_t room);
+
+  /// `steps_done` is from before the sweep. The last returns how many samples that took.
+  bool has_room(std::int64_t steps_done, int depth) const;
+  void add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
+  int note_sweep(std::int64_t steps_done, int depth);
+
+  std::int64_t every() const { return every_; }
+  /// The others follow it.
+  Section first_sample();
+  std::vector<float> download() const;
+  /// Makes room for as many more.
+  std::vector<double> take_times();
+
+ private:
+  bool is_due(std::int64_t steps_done, int level) const { return (steps_done + level + 1) % every_ == 0; }
+
+  State* state_;
+  Component component_;
+  Box held_;
+  std::int64_t every_;
+  std::size_t room_;
+  Buffer<float> samples_;
+  std::vector<double> times_;
+};
+
+}  // namespace fdtdk::fdtd

@@ -1,0 +1,3 @@
+_fdtdk_add_component_library(fdtd_mpi distribute.cpp mpi_team.cpp)
+target_link_libraries(fdtdk_fdtd_mpi PUBLIC fdtdk_fdtd MPI::MPI_CXX)
+target_include_directories(fdtdk_fdtd_mpi PRIVATE "${PROJECT_SOURCE_DIR}/tools/lib")

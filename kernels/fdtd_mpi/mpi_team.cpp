@@ -1,0 +1,178 @@
+#include "fdtd_mpi/mpi_team.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "base/causes.hpp"
+
+namespace fdtdk::fdtd::mpi {
+namespace {
+
+// MPI counts with an int.
+constexpr std::size_t longest_message = 1 << 30;
+
+template <class T, class Send>
+void for_each_message(View<T> values, const Send& send) {
+  for (std::size_t first = 0; first < values.size(); first += longest_message)
+    send(values.data() + first, static_cast<int>(std::min(values.size() - first, longest_message)));
+}
+
+Error misuse(std::string message, std::string fix) {
+  return Error({cause::invalid_argument, Severity::error, std::move(message), {std::move(fix)}});
+}
+
+bool is_finalised() {
+  int finalised = 0;
+  MPI_Finalized(&finalised);
+  return finalised != 0;
+}
+
+Error as_error(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::exception& other) {
+    return Error({cause::rank_failed, Severity::error, other.what(), {}});
+  } catch (...) {
+    return Error({cause::rank_failed, Severity::error, "an exception that has no message", {}});
+  }
+}
+
+int broadcast(int number, int root, MPI_Comm communicator) {
+  MPI_Bcast(&number, 1, MPI_INT, root, communicator);
+  return number;
+}
+
+std::string broadcast(std::string text, int root, MPI_Comm communicator) {
+  text.resize(broadcast(static_cast<int>(text.size()), root, communicator));
+  MPI_Bcast(text.data(), static_cast<int>(text.size()), MPI_CHAR, root, communicator);
+  return text;
+}
+
+}  // namespace
+
+MpiTeam::MpiTeam(MPI_Comm communicator) {
+  int initialised = 0;
+  MPI_Initialized(&initialised);
+  if (initialised == 0 || is_finalised())
+    throw misuse("MPI is not running", "work between MPI_Init and MPI_Finalize");
+  int joins_two_groups = 0;
+  if (communicator != MPI_COMM_NULL) MPI_Comm_test_inter(communicator, &joins_two_groups);
+  if (communicator == MPI_COMM_NULL || joins_two_groups != 0)
+    throw misuse("the communicator is null, or joins two groups", "give one of a single group");
+  // A copy keeps our messages apart from the caller's.
+  MPI_Comm_dup(communicator, &communicator_);
+  MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_rank(communicator_, &rank_);
+  MPI_Comm_size(communicator_, &size_);
+}
+
+MpiTeam::~MpiTeam() {
+  if (is_finalised()) return;
+  if (!ending_) call_roll(Call::leave, 0);
+  MPI_Comm_free(&communicator_);
+}
+
+int MpiTeam::rank_in_node() const {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(communicator_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
+  int rank = 0;
+  MPI_Comm_rank(node, &rank);
+  MPI_Comm_free(&node);
+  return rank;
+}
+
+std::vector<MpiTeam::Answer> MpiTeam::call_roll(Call call, double value) {
+  std::vector<Answer> answers(size_);
+  answers[rank_] = {call, value};
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, answers.data(), sizeof(Answer), MPI_BYTE, communicator_);
+  for (int rank = 0; rank < size_ && !ending_; ++rank) {
+    if (answers[rank].call != Call::leave) continue;
+    ending_ = Error({cause::rank_failed, Severity::error,
+                     "rank " + std::to_string(rank) + " has destroyed its part of the simulation",
+                     {"look for an exception or an early return on that rank"}});
+  }
+  return answers;
+}
+
+std::vector<MpiTeam::Answer> MpiTeam::meet(Call call, double value) {
+  if (is_finalised()) throw_everywhere(misuse("MPI has ended", "call MPI_Finalize last"));
+  if (ending_) throw_everywhere(*ending_);
+  std::vector<Answer> answers = call_roll(call, value);
+  if (ending_) throw_everywhere(*ending_);
+  const auto has_failed = [](const Answer& answer) { return answer.call == Call::report; };
+  if (std::any_of(answers.begin(), answers.end(), has_failed))
+    throw_everywhere(share_failure(answers, nullptr));
+  for (int rank = 1; rank < size_; ++rank) {
+    if (answers[rank].call == answers[0].call && (call == Call::gather || answers[rank].value == answers[0].value))
+      continue;
+    throw_everywhere(misuse("ranks 0 and " + std::to_string(rank) + " make different calls",
+                            "make the same calls with the same values on every rank"));
+  }
+  return answers;
+}
+
+/// That of the first rank that has one.
+Error MpiTeam::share_failure(const std::vector<Answer>& answers, const std::exception_ptr& own) {
+  int root = 0;
+  while (answers[root].call != Call::report) ++root;
+  const Error error = rank_ == root ? as_error(own) : Error({});
+  Finding finding = error.finding();
+  finding.cause = broadcast(finding.cause, root, communicator_);
+  finding.message = "rank " + std::to_string(root) + ": " + broadcast(finding.message, root, communicator_);
+  finding.fixes.resize(broadcast(static_cast<int>(finding.fixes.size()), root, communicator_));
+  for (std::string& fix : finding.fixes) fix = broadcast(fix, root, communicator_);
+  return Error(finding, broadcast(error.cuda_error(), root, communicator_));
+}
+
+void MpiTeam::throw_everywhere(const Error& error) {
+  all_know_ = true;
+  throw error;
+}
+
+void MpiTeam::report(const std::exception_ptr& failure) noexcept {
+  if (std::exchange(all_know_, false) || ending_ || is_finalised()) return;
+  finish_exchange();  // All ranks have started it, or none has.
+  const std::vector<Answer> answers = call_roll(Call::report, 0);
+  if (!ending_) share_failure(answers, failure);
+}
+
+void MpiTeam::agree() {
+  meet(Call::agree, 0);
+}
+
+std::vector<double> MpiTeam::gather(double own) {
+  std::vector<double> values;
+  for (const Answer& answer : meet(Call::gather, own)) values.push_back(answer.value);
+  return values;
+}
+
+void MpiTeam::merge(View<float> values) {
+  meet(Call::merge, static_cast<double>(values.size()));
+  for_each_message(values, [&](float* first, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, first, count, MPI_UINT32_T, MPI_BOR, communicator_);
+  });
+}
+
+void MpiTeam::start_exchange(const std::array<Halo, 2>& halos) {
+  meet(Call::exchange, 0);
+  // The tag is the sender's side, since in a ring of two both neighbours are the same.
+  for (const int side : {0, 1}) {
+    const int neighbour = (rank_ + (side == 0 ? size_ - 1 : 1)) % size_;
+    for_each_message(halos[side].incoming, [&](char* first, int count) {
+      MPI_Irecv(first, count, MPI_BYTE, neighbour, 1 - side, communicator_, &requests_.emplace_back());
+    });
+    for_each_message(halos[side].outgoing, [&](const char* first, int count) {
+      MPI_Isend(first, count, MPI_BYTE, neighbour, side, communicator_, &requests_.emplace_back());
+    });
+  }
+}
+
+void MpiTeam::finish_exchange() {
+  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  requests_.clear();
+}
+
+}  // namespace fdtdk::fdtd::mpi

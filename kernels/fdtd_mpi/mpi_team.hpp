@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <optional>
+#include <string>
+
+#include "fdtd/team.hpp"
+
+namespace fdtdk::fdtd::mpi {
+
+/// Every call begins with the same roll call, which a rank that has failed answers too. So no rank
+/// ever waits for one that will not come.
+class MpiTeam final : public detail::Team {
+ public:
+  explicit MpiTeam(MPI_Comm communicator);
+  MpiTeam(const MpiTeam&) = delete;
+  MpiTeam& operator=(const MpiTeam&) = delete;
+  ~MpiTeam() override;
+
+  int rank() const override { return rank_; }
+  int size() const override { return size_; }
+  int rank_in_node() const;
+
+  void agree() override;
+  std::vector<double> gather(double own) override;
+  void merge(View<float> values) override;
+  void start_exchange(const std::array<Halo, 2>& halos) override;
+  void finish_exchange() override;
+  void report(const std::exception_ptr& failure) noexcept override;
+
+ private:
+  enum class Call { agree, gather, merge, exchange, report, leave };
+  struct Answer {
+    Call call;
+    double value;
+  };
+
+  std::vector<Answer> call_roll(Call call, double value);
+  std::vector<Answer> meet(Call call, double value);
+  Error share_failure(const std::vector<Answer>& answers, const std::exception_ptr& own);
+  [[noreturn]] void throw_everywhere(const Error& error);
+
+  MPI_Comm communicator_ = MPI_COMM_NULL;
+  int rank_ = 0, size_ = 0;
+  std::vector<MPI_Request> requests_;
+  bool all_know_ = false;        ///< Of the exception that is on its way to report().
+  std::optional<Error> ending_;  ///< Set once a rank has left.
+};
+
+}  // namespace fdtdk::fdtd::mpi
