@@ -18,8 +18,8 @@ class GpuEngine final : public Engine {
   std::string obstacle_to_blocking(const StepArguments& step) const override {
     return BlockedLauncher::obstacle(gpu_, module_, step);
   }
-  bool gains_by_blocking(const StepArguments& step) const override {
-    return is_blocking_faster(step, limits_of(gpu_));
+  bool gains_by_blocking(const StepArguments& step, const std::vector<Patch>& poles) const override {
+    return is_blocking_faster(step, limits_of(gpu_), poles);
   }
   void follow_materials(const StepArguments& step, float largest_coefficient) override {
     if (!blocked_) blocked_.emplace(gpu_, stream_, module_, step.storage);

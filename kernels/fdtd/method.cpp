@@ -52,16 +52,17 @@ Lattice plan_lattice(const Grid& valid_grid, const Device& device, const Engine&
   refuse_if_insisted(wanted, obstacle);
 
   // The plain method may fit where the blocked one, with its ghosts and copies, does not.
-  const bool is_better = wanted == Method::automatic && obstacle.empty() && engine.gains_by_blocking(shape) &&
+  const bool is_better = wanted == Method::automatic && obstacle.empty() && engine.gains_by_blocking(shape, {}) &&
                          bytes_needed(shape, device.is_gpu(), true) <= device.free_memory();
   return team.least(wanted == Method::blocked || is_better ? 1 : 0) > 0 ? blocked : lattice;
 }
 
-bool can_go_on_blocking(const Lattice& lattice, const StepArguments& step, const Engine& engine, detail::Team& team) {
+bool can_go_on_blocking(const Lattice& lattice, const StepArguments& step, const std::vector<Patch>& poles, const Engine& engine, detail::Team& team) {
   const std::string obstacle = engine.obstacle_to_blocking(step);
   const Method wanted = wanted_method(lattice.grid);
   refuse_if_insisted(wanted, obstacle);
-  const bool goes_on = obstacle.empty() && (wanted == Method::blocked || step.conductor[0].is_empty() || engine.gains_by_blocking(step));
+  const bool is_as_planned = step.conductor[0].is_empty() && poles.empty();
+  const bool goes_on = obstacle.empty() && (wanted == Method::blocked || is_as_planned || engine.gains_by_blocking(step, poles));
   return team.least(goes_on ? 1 : 0) > 0;
 }
 

@@ -16,10 +16,11 @@ struct CurrentPatch {
   const float* imaginary;
   float amplitudes[deepest][2];
 
+  FDTDK_SHARED float of(float real_part, float imaginary_part, int level) const {
+    return fused(-imaginary_part, amplitudes[level][1], times(real_part, amplitudes[level][0]));
+  }
   FDTDK_SHARED float at(long long index, int level) const {
-    const float* amplitude = amplitudes[level];
-    const float value = real == nullptr ? amplitude[0] : times(real[index], amplitude[0]);
-    return imaginary == nullptr ? value : fused(-imaginary[index], amplitude[1], value);
+    return of(real == nullptr ? 1 : real[index], imaginary == nullptr ? 0 : imaginary[index], level);
   }
 };
 

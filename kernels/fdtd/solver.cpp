@@ -68,7 +68,9 @@ void Solver::prepare() {
   if (!media_have_changed) return;
   media.check_stability();
   drive.follow(media);
-  state.is_blocked = state.is_blocked && can_go_on_blocking(lattice, state.step(), *engine, team);
+  std::vector<Patch> poles;
+  media.add_patches(poles);
+  state.is_blocked = state.is_blocked && can_go_on_blocking(lattice, state.step(), poles, *engine, team);
   if (state.is_blocked)
     engine->follow_materials(state.step(), static_cast<float>(state.time_step() / lattice.least_permittivity()));
   media_have_changed = false;

@@ -134,7 +134,6 @@ int main(int argc, char** argv) {
   add("gpu/cube_flux_x", cube, Cube{512, fp32, automatic, Axis::x});
   add("gpu/cube_flux_y", cube, Cube{512, fp32, automatic, Axis::y});
   add("gpu/cube_flux_z", cube, Cube{512, fp32, automatic, Axis::z});
-  add("gpu/cube", cube, Cube{});
   add("gpu/cube_plain", cube, Cube{512, fp32, Method::plain});
   add("gpu/cube_fp16", cube, Cube{512, Precision::fp16});
   add("gpu/cube_128", cube, Cube{128});

@@ -31,7 +31,6 @@ class Blocking : public DeviceTest {
     EXPECT_EQ(blocked.method(), Method::blocked);
     plain.run(steps);
     blocked.run(steps);
-    if (options.precision == Precision::fp16) { options.precision = Precision::fp32; Simulation t = make(options); t.run(steps); std::printf("DEV b-p %.1e b-t %.1e p-t %.1e fields %.1e\n", worst_error(blocked, plain), worst_error(blocked, t), worst_error(plain, t), peak_error(all_fields(blocked), all_fields(plain))); } // DEV
     return worst_error(blocked, plain);
   }
 
@@ -73,6 +72,42 @@ TEST_F(Blocking, EqualsThePlainMethodWhereFeaturesCrossTileBorders) {
 // Short enough for racecheck.
 TEST_F(Blocking, EqualsThePlainMethodInTheFirstSteps) {
   compare_scattered_scenes(6, 14);
+}
+
+// Such heights leave a GPU's blocks spare warps, which move the planes for the others.
+TEST_F(Blocking, EqualsThePlainMethodOnLowSlabsInTheFirstSteps) {
+  for (const std::int64_t height : {19, 31, 60, 111}) {
+    const auto precision = height < 60 ? Precision::fp32 : Precision::fp16;
+    const double error = difference({true, precision}, 14, [&](const SceneOptions& options) {
+      Grid grid({47, 83, height}, Boundary::absorber(5));
+      grid.faces[2] = Boundary::pml(7);
+      grid.time_step = 0.5;
+      grid.precision = precision;
+      grid.method = options.method;
+      Simulation simulation(device, grid);
+      scatter(simulation, 7);
+      return simulation;
+    });
+    EXPECT_LE(error, height < 60 ? 1e-6 : 5e-3) << "height " << height;
+  }
+}
+
+TEST_F(Blocking, GivesWayOnAGpuWherePolesFillTheGrid) {
+  if (!device.is_gpu()) GTEST_SKIP() << "poles do not slow the CPU's sweeps";
+  const auto run = [&](Method method, Method before_poles) {
+    Grid grid({200, 200, 160}, Boundary::pec());
+    grid.method = method;
+    Simulation simulation(device, grid);
+    simulation.add_source({Component::ez, Box::at({100, 100, 80}), continuous_wave(0.1)});
+    simulation.run(10);
+    EXPECT_EQ(simulation.method(), before_poles);
+    const std::vector<float> weights(std::size_t{200} * 200 * 160, 0.5F);
+    simulation.set_pole(Component::ez, Pole::lorentz(0.5, 0.125, 0.03125), weights);
+    simulation.run(10);
+    EXPECT_EQ(simulation.method(), Method::plain);
+    return simulation.field(Component::ez).values;
+  };
+  EXPECT_LE(peak_error(run(Method::automatic, Method::blocked), run(Method::plain, Method::plain)), 1e-6);
 }
 
 TEST_F(Blocking, GivesTheSameBitsHoweverTheRunIsDivided) {

@@ -64,6 +64,7 @@ Grid scattered_grid(unsigned seed, const SceneOptions& options) {
   Grid grid({nx, ny, 33 + random.below(72)});
   grid.precision = options.precision;
   grid.method = options.method;
+  grid.time_step = 0.5;
   for (int axis = 0; axis < 3; ++axis) {
     Faces& faces = grid.faces[axis];
     faces.low = scattered_face(random, grid.cells[axis]);
@@ -82,7 +83,10 @@ void scatter(Simulation& simulation, unsigned seed) {
   const Box conductor = scattered_box(random, grid);
   const bool conducts = random.below(3) == 0;
   for (int axis = 0; axis < 3; ++axis) {
-    simulation.set_permittivity(electric[axis], random.values(grid.all(), 2, 4));
+    // Blocked sweeps keep the time step over these in halves, which must not make it another scene.
+    std::vector<float> permittivities = random.values(grid.all(), 0.25, 0.5);
+    for (float& value : permittivities) value = 1 / value;
+    simulation.set_permittivity(electric[axis], permittivities);
     if (conducts) simulation.set_conductivity(electric[axis], amounts_within(random, grid, conductor, 0.125));
     if (random.below(2) == 0) {
       const Box box = scattered_box(random, grid);

@@ -26,6 +26,7 @@ struct Column {
       : job(arguments),
         warp(its_warp),
         warps(as_uniform(tile.quads.size())),
+        movers(General ? 0 : as_uniform(tile.movers)),
         lane(static_cast<int>(threadIdx.x) % lanes),
         y(tile.first_row + lane),
         z(as_uniform((tile.quads.begin + warp) * cells)),
@@ -42,7 +43,7 @@ struct Column {
         front(max(planes.begin - deepest, 0)) {}
 
   const BlockedArguments& job;
-  const int warp, warps, lane;
+  const int warp, warps, movers, lane;
   const int y, z;
   const bool is_owner, in_z_pml;
   const Span planes;

@@ -10,9 +10,13 @@ class Conveyor {
   static constexpr unsigned cell_bytes = sizeof(typename Place::Stored);
 
  public:
-  FDTDK_INLINE Conveyor(const Place& column, const Tile& tile) : column_(column), job_(column.job) {
+  /// Each computing warp has a part of every sheet.
+  FDTDK_INLINE Conveyor(const Place& column, int part) : column_(column), job_(column.job), part_(part) {}
+
+  /// The part's own warp calls it first.
+  FDTDK_INLINE void find_shares(const Tile& tile) const {
     stored_share(false) = share_of(tile, static_cast<int>(threadIdx.x), false);
-    stored_share(true) = share_of(tile, rank_for_z_psi(tile) * lanes + column.lane, true);
+    stored_share(true) = share_of(tile, rank_for_z_psi(tile) * lanes + column_.lane, true);
   }
 
   FDTDK_INLINE void fetch_first_plane() const {
@@ -60,7 +64,7 @@ class Conveyor {
 
   /// The levels leave no registers for it.
   FDTDK_INLINE Share& stored_share(bool of_z_psi) const {
-    return reinterpret_cast<Share*>(column_.part_of(column_.warp) + shares_begin)[(of_z_psi ? lanes : 0) + column_.lane];
+    return reinterpret_cast<Share*>(column_.part_of(part_) + shares_begin)[(of_z_psi ? lanes : 0) + column_.lane];
   }
 
   /// All wait for the warps in the PML, so those after them move its psi.
@@ -180,6 +184,7 @@ class Conveyor {
 
   const Place& column_;
   const BlockedArguments& job_;
+  int part_;
 };
 
 }  // namespace fdtdk::fdtd

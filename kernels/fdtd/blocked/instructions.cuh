@@ -92,7 +92,7 @@ struct Address {
   unsigned long long bytes;
 };
 
-// The conditions of these two are no branches, which would keep the code around them apart.
+// The conditions of these four are no branches, which would keep the code around them apart.
 
 /// Starts to copy 16 bytes, past the registers.
 FDTDK_INLINE void fetch_quad(bool wanted, void* shared, Address from) {
@@ -115,13 +115,27 @@ FDTDK_INLINE void store_sample(bool wanted, float* to, float value) {
   asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0; @wanted st.global.f32 [%0], %1; }" ::"l"(to), "f"(value), "r"(wanted ? 1 : 0));
 }
 
+FDTDK_INLINE float load_if(bool wanted, Address from, float otherwise) {
+  asm("{ .reg .pred wanted; .reg .u64 from; setp.ne.u32 wanted, %3, 0; add.u64 from, %1, %2;"
+      "  @wanted ld.global.nc.f32 %0, [from]; }" : "+f"(otherwise) : "l"(from.base), "l"(from.bytes), "r"(wanted ? 1 : 0));
+  return otherwise;
+}
+
 FDTDK_INLINE void await_fetches() {
   asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
-/// Unlike __syncthreads, it leaves out the warps that a narrow tile does not use.
+/// Unlike __syncthreads, each is for a part of the block's warps.
+enum class Barrier { computing = 1, arrived, traded };
+
+template <Barrier Which>
 FDTDK_INLINE void meet(int warps) {
-  asm volatile("bar.sync 1, %0;" ::"r"(warps * 32) : "memory");
+  asm volatile("bar.sync %0, %1;" ::"n"(static_cast<int>(Which)), "r"(warps * 32) : "memory");
+}
+/// Counts as meeting, without the wait.
+template <Barrier Which>
+FDTDK_INLINE void pass(int warps) {
+  asm volatile("bar.arrive %0, %1;" ::"n"(static_cast<int>(Which)), "r"(warps * 32) : "memory");
 }
 
 }  // namespace fdtdk::fdtd

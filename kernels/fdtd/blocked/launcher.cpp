@@ -137,7 +137,7 @@ const BlockedLauncher::Schedule& BlockedLauncher::schedule(const Sweep& sweep, P
   const std::pair key(part, sweep.present.size() == sweep.step.grid.nx ? deepest : sweep.depth);
   if (const auto known = schedules_.find(key); known != schedules_.end()) return known->second;
   const TilePlan plan = plan_tiles(sweep.step, limits_of(gpu_), planes_of(sweep, part), getenv("K_NOSRC") ? std::vector<Patch>() : sweep.patches);
-  if (getenv("K_SHOW")) printf("[%zu simple of %d, %zu tapped, %zu general on %d, est %.0f] ", plan.sets[2].tiles.size(), plan.sets[2].tiles.empty() ? 0 : plan.sets[2].tiles[0].planes.size(), plan.sets[1].tiles.size(), plan.sets[0].tiles.size(), plan.sets[0].blocks, plan.duration); // DEV
+  if (getenv("K_SHOW")) printf("[%d warps, %zu simple of %d, %zu tapped, %zu general on %d, est %.0f] ", plan.sets[2].warps, plan.sets[2].tiles.size(), plan.sets[2].tiles.empty() ? 0 : plan.sets[2].tiles[0].planes.size(), plan.sets[1].tiles.size(), plan.sets[0].tiles.size(), plan.sets[0].blocks, plan.duration); // DEV
   const std::size_t oscillators = std::size_t{1} * plan.poles * oscillators_in_tile(sweep.step.storage);
   if (oscillators > oscillators_.size()) {
     synchronize(gpu_, stream_);

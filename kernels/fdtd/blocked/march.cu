@@ -31,18 +31,32 @@ template <class Place>
 FDTDK_INLINE void prepare_shared_memory(const Place& column, const Tile& tile) {
   auto* end = reinterpret_cast<Quad*>(shared_memory() + column.z_psi_begin() + psi_sheets * column.pml_warps * column_bytes);
   for (auto* at = reinterpret_cast<Quad*>(column.part_of(0)) + threadIdx.x; at < end; at += column.warps * lanes) *at = {};
-  meet(column.warps);
+  meet<Barrier::computing>(column.warps);
   copy_tables(column);
 }
 
+/// What a mover does. It meets the computing warps where they would move the planes themselves.
 template <class Place>
-FDTDK_INLINE bool reaches(const Place& column, Span cells) {
-  return as_uniform(cells.meets({column.z, column.z + column.cells}) ? 1 : 0) != 0;
+FDTDK_INLINE void convey(Place& column) {
+  const int all = column.warps + column.movers;
+#pragma unroll 1
+  for (; column.front <= column.planes.end + deepest; column.move_on()) {
+    const bool fetches = column.front < column.planes.end + deepest;
+    await_fetches();
+    meet<Barrier::arrived>(all);
+#pragma unroll 1
+    for (int part = column.warp - column.warps; part < column.warps; part += column.movers)
+      Conveyor<Place>(column, part).move_before_trade(fetches);
+    meet<Barrier::traded>(all);
+#pragma unroll 1
+    for (int part = column.warp - column.warps; part < column.warps; part += column.movers)
+      Conveyor<Place>(column, part).move_after_trade(fetches);
+  }
 }
 
 template <int Has, class Place>
 FDTDK_INLINE void march(Place& column, const Tile& tile) {
-  const Conveyor<Place> conveyor(column, tile);
+  const Conveyor<Place> conveyor(column, column.warp);
   Levels<Place, Has> levels(column);
   const bool may_be_tapped = (Has & taps) != 0 && tile.owned_quads.holds(column.z / column.cells);
   const int tapped_arrays = as_uniform(may_be_tapped ? TilePatches<typename Place::Word>::get().tapped_arrays(column.z) : 0);
@@ -50,19 +64,21 @@ FDTDK_INLINE void march(Place& column, const Tile& tile) {
 
   const auto move_planes = [&](bool fetches) {
     await_fetches();
-    meet(column.warps);
-    conveyor.move_before_trade(fetches);
+    meet<Barrier::arrived>(column.warps + column.movers);
+    if (column.movers == 0) conveyor.move_before_trade(fetches);
     levels.trade();
-    meet(column.warps);
+    if (column.movers > 0) return pass<Barrier::traded>(column.warps + column.movers);
+    meet<Barrier::traded>(column.warps);
     conveyor.move_after_trade(fetches);
   };
 
+  conveyor.find_shares(tile);
   conveyor.fetch_first_plane();
 #pragma unroll 1
   do {
     move_planes(true);
     levels.advance_y_and_z();
-    meet(column.warps);
+    meet<Barrier::computing>(column.warps);
     levels.advance_x();
     if ((Has & taps) != 0 && tapped_arrays != 0 && tapped_fronts.holds(column.front)) levels.sample(tapped_arrays);
     column.move_on();
@@ -73,16 +89,18 @@ FDTDK_INLINE void march(Place& column, const Tile& tile) {
 template <class Word, TileKind Kind>
 FDTDK_INLINE void run_tile(const BlockedArguments& job, const Tile& tile) {
   const int warp = as_uniform(static_cast<int>(threadIdx.x) / lanes);
-  if (warp >= tile.quads.size()) return;
+  if (warp >= tile.quads.size() + tile.movers) return;
   Column<Word, Kind == TileKind::general> column(job, tile, warp);
+  if (Kind != TileKind::general && warp >= column.warps) return convey(column);
   prepare_shared_memory(column, tile);
   if constexpr (Kind != TileKind::simple) {
     if (warp == 0) TilePatches<Word>::get().fill(job, tile);
-    meet(column.warps);
+    meet<Barrier::computing>(column.warps);
   }
   const bool damps = as_uniform(tile.absorbs ? 1 : 0) != 0;
   if constexpr (Kind == TileKind::general) {
-    if (column.rings.conductivities != 0 || reaches(column, tile.driven_cells))
+    // All warps take the same loop, since two would overflow the instruction cache.
+    if (column.rings.conductivities != 0 || as_uniform(tile.drivers.size()) > 0)
       return march<damping | rarities | taps>(column, tile);
     return damps ? march<damping | taps>(column, tile) : march<taps>(column, tile);
   } else if constexpr (Kind == TileKind::tapped) {

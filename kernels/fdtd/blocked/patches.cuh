@@ -135,16 +135,31 @@ class TilePatches {
     long long first, stride;
   };
 
+  static FDTDK_INLINE void load(const float* array, const Cells& where, float otherwise, float (&values)[cells]) {
+#pragma unroll
+    for (int i = 0; i < cells; ++i) values[i] = load_if(array != nullptr, {array, where.index(i) * sizeof(float)}, otherwise);
+  }
+
   FDTDK_INLINE Values take(const Site& site, const Cells& where, const float (&currents)[cells], Values from) const {
     const long long at = site.array * grid_.component + grid_.offset(site.x, site.y, site.z);
     float factors[cells];
     float values[cells];
+    const auto load_quads = [at](const float* array, float(&into)[cells]) {
+#pragma unroll
+      for (int i = 0; i < cells; i += quad) {
+        const Quad q = *reinterpret_cast<const Quad*>(array + at + i);
+        into[i] = q.a, into[i + 1] = q.b, into[i + 2] = q.c, into[i + 3] = q.d;
+      }
+    };
     Words<Word>::unpack(from, values);
 #pragma unroll
-    for (int i = 0; i < cells; ++i) factors[i] = site.array < 3 ? coefficients_[at + i] : 1;
+    for (int i = 0; i < cells; ++i) factors[i] = 1;
+    if (site.array < 3) load_quads(coefficients_, factors);
     if (site.array < 3 && half_conductivities_ != nullptr) {
+      float losses[cells];
+      load_quads(half_conductivities_, losses);
 #pragma unroll
-      for (int i = 0; i < cells; ++i) factors[i] = conducting_coefficient(factors[i], half_conductivities_[at + i]);
+      for (int i = 0; i < cells; ++i) factors[i] = conducting_coefficient(factors[i], losses[i]);
     }
 #pragma unroll
     for (int i = 0; i < cells; ++i) {
@@ -155,9 +170,14 @@ class TilePatches {
 
   FDTDK_INLINE Values inject(const Site& site, const Patch& patch, Values values) const {
     const Cells where(site, patch);
+    const CurrentPatch& current = patch.current;
+    float reals[cells];
+    float imaginaries[cells];
+    load(current.real, where, 1, reals);
+    load(current.imaginary, where, 0, imaginaries);
     float currents[cells];
 #pragma unroll
-    for (int i = 0; i < cells; ++i) currents[i] = patch.current.at(where.index(i), site.level);
+    for (int i = 0; i < cells; ++i) currents[i] = current.of(reals[i], imaginaries[i], site.level);
     return take(site, where, currents, values);
   }
 

@@ -1,260 +1,88 @@
-// The rows and the quads are cut for simple tiles. Where such a column meets anything else, its
-// planes there go to narrower, general tiles. Long marches are then cut to balance the GPU.
+// Long marches are divided to balance the GPU. The costs were measured on an H100.
 
 #include "fdtd/blocked/plan.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <functional>
 #include <tuple>
-#include <utility>
 
 namespace fdtdk::fdtd {
 namespace {
 
-int knob(const char* name, int otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : otherwise;
-}
-
-/// A tile along one axis.
-struct Stretch {
-  Span computed, owned;
-};
-
-/// The planes that a march reads.
-Span reach_of(Span planes) {
-  return {planes.begin - deepest, planes.end + deepest};
-}
-
-// A step spoils a row at each side. A wall spoils none, but the last lane never has a neighbour.
-std::vector<Stretch> cut_rows(int ny) {
-  std::vector<Stretch> stretches;
-  for (int begin = 0; begin < ny; begin = stretches.back().owned.end) {
-    const int first = std::max(begin - deepest, 0);
-    const int end = first + lanes;
-    stretches.push_back({{first, end}, {begin, end > ny ? ny : end - deepest}});
+bool absorbs(const StepArguments& step, const Tile& tile) {
+  const Span spans[] = {reach_of(tile.planes), {tile.first_row, tile.first_row + lanes}, cells_of(tile.quads, step.storage)};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!step.axes[axis].lossless.holds(spans[axis]) || !step.axes[axis].uniform.holds(spans[axis])) return true;
   }
-  return stretches;
+  return false;
 }
 
-/// What a plane of a column needs beyond a simple tile.
-enum Need : unsigned char { simple = 0, general = 1, x_psi = 2, y_psi = 4, conductivities = 8, driven = 16, tapped = 32 };
-
-TileKind kind_of(unsigned needs) {
-  return needs == simple ? TileKind::simple : needs == tapped ? TileKind::tapped : TileKind::general;
+/// With fewer than three, the computing warps would wait for them.
+int count_movers(const March& march) {
+  const int spare = std::min(most_simple_warps - march.tile.quads.size(), knob("K_MOVERS", 4));
+  return march.is_general() || spare < knob("K_FEWEST", 3) ? 0 : spare;
 }
 
-Rings rings_for(unsigned needs, Storage storage) {
-  int end = simple_sheets;
-  const auto add = [&](Need need, int sheets) { return (needs & need) != 0 ? std::exchange(end, end + sheets) : 0; };
-  Rings rings = {add(conductivities, 3 * ring_slots * cells_in_quad(storage) / quad), {add(x_psi, psi_sheets), add(y_psi, psi_sheets)}, 0};
-  rings.end = end;
-  return rings;
-}
-
-int shared_bytes_of(int warps, int pml_warps, const Rings& rings) {
-  return warps_begin + warps * (warp_bytes + rings.end * column_bytes) + pml_warps * psi_sheets * column_bytes;
-}
-
-class Planner {
- public:
-  Planner(const StepArguments& step, const GpuLimits& limits, const std::vector<Patch>& patches)
-      : step_(step), limits_(limits), patches_(patches), cells_(cells_in_quad(step.storage)), quads_(step.grid.pitch / cells_) {}
-
-  TilePlan plan(const std::vector<Span>& all_planes) {
-    const std::vector<Stretch> columns = cut_quads({0, quads_}, no_rings, knob("K_WIDEST", most_simple_warps));
-    for (const Span planes : all_planes) {
-      for (const Stretch& rows : cut_rows(step_.grid.ny)) add_row(planes, rows, columns);
+void list_patches(const std::vector<Patch>& patches, Storage storage, Tile& tile, TilePlan& plan) {
+  const auto list = [&](bool taps, const Span(&box)[3]) {
+    const auto begin = static_cast<int>(plan.patch_lists.size());
+    for (const Patch& patch : patches) {
+      if ((patch.kind == Patch::Kind::tap) != taps || !std::equal(box, box + 3, patch.cells, std::mem_fn(&Span::meets))) continue;
+      plan.patch_lists.push_back(static_cast<int>(&patch - patches.data()));
+      if (taps) tile.tapped_planes = tile.tapped_planes.joined(patch.cells[0]);
+      if (patch.kind == Patch::Kind::pole) ++plan.poles;
     }
-    TilePlan plan;
-    const int longest = choose_longest_march();
-    const std::vector<March> marches = divided(longest);
-    plan.duration = duration_of(marches);
-    for (const March& march : marches) {
-      TileSet& set = plan.sets.at(static_cast<int>(kind_of(march.needs)));
-      Tile& tile = set.tiles.emplace_back(march.tile);
-      tile.absorbs = absorbs(march);
-      list_patches(tile, plan);
-      set.warps = std::max(set.warps, tile.quads.size());
-      set.shared_bytes = std::max(set.shared_bytes, bytes_of(tile.quads, tile.rings));
-    }
-    for (TileSet& set : plan.sets) set.blocks = static_cast<int>(set.tiles.size());
-    plan.sets[static_cast<int>(TileKind::general)].blocks = count_general_blocks(marches);
-    return plan;
-  }
-
- private:
-  struct March {
-    Tile tile;
-    unsigned needs;
+    return Span{begin, static_cast<int>(plan.patch_lists.size())};
   };
+  tile.first_pole = plan.poles;
+  tile.drivers = list(false, {reach_of(tile.planes), {tile.first_row, tile.first_row + lanes}, cells_of(tile.quads, storage)});
+  tile.taps = list(true, {tile.planes, tile.owned_rows, cells_of(tile.owned_quads, storage)});
+}
 
-  Span cells_of(Span quads) const { return {quads.begin * cells_, quads.end * cells_}; }
+class Balancer {
+ public:
+  Balancer(std::vector<March> marches, Storage storage, int multiprocessors)
+      : marches_(std::move(marches)), is_half_(storage == Storage::half), multiprocessors_(multiprocessors) {}
 
-  int bytes_of(Span quads, const Rings& rings) const {
-    return shared_bytes_of(quads.size(), count_pml_quads(step_.pml[2], quads, cells_), rings);
-  }
-
-  std::vector<Stretch> cut_quads_greedily(Span owned, const Rings& rings, int widest) const {
-    std::vector<Stretch> stretches;
-    for (int begin = owned.begin; begin < owned.end; begin = stretches.back().owned.end) {
-      const int first = std::max(begin - 1, 0);
-      int end = std::min({first + widest, owned.end + 1, quads_});
-      while (bytes_of({first, end}, rings) > limits_.shared_bytes) --end;
-      int last_owned = std::min(end == quads_ ? end : end - 1, owned.end);
-      // Two quads fill a sector of the cache, which is slow to write in part.
-      if (last_owned < owned.end && last_owned % 2 == 1 && last_owned - begin > knob("K_ALIGN", 2)) --last_owned, --end;
-      stretches.push_back({{first, end}, {begin, last_owned}});
-    }
-    return stretches;
-  }
-
-  /// As few as possible, and then as even.
-  std::vector<Stretch> cut_quads(Span owned, const Rings& rings, int most) const {
-    std::vector<Stretch> best = cut_quads_greedily(owned, rings, most);
-    for (int widest = most - 1; widest >= 3; --widest) {
-      std::vector<Stretch> narrower = cut_quads_greedily(owned, rings, widest);
-      if (narrower.size() > best.size()) break;
-      best = std::move(narrower);
+  std::vector<March> best_division() const {
+    if (knob("K_LONGEST", 0)) return divided(knob("K_LONGEST", 0));  // DEV
+    int planes = 1;
+    for (const March& march : marches_) planes = std::max(planes, march.tile.planes.size());
+    std::vector<March> best;
+    double least = HUGE_VAL;
+    // Beyond a few dozen tiles for each multiprocessor, more would balance no better.
+    const auto enough = static_cast<int>(32 * std::size_t{1} * multiprocessors_ / std::max<std::size_t>(marches_.size(), 1));
+    const int cap = knob("K_CAP", 96);
+    const int fewest = (planes + cap - 1) / cap;
+    for (int count = fewest; count <= std::min(planes, fewest + enough); count += 1 + count / 24) {
+      std::vector<March> pieces = divided((planes + count - 1) / count);
+      const double duration = duration_of(pieces);
+      if (duration < least) best = std::move(pieces);
+      least = std::min(least, duration);
     }
     return best;
   }
 
-  unsigned needs_across(Span rows, Span cells) const {
-    const bool is_simple = step_.axes[1].uniform.holds(rows) && step_.axes[2].uniform.holds(cells) &&
-                           step_.axes[2].lossless.holds(cells) && !knob("K_GENERAL", 0);
-    return (is_simple ? simple : general) | (step_.pml[1].meets(rows) ? y_psi : simple);
-  }
-
-  /// By plane.
-  std::vector<unsigned char> needs_along(const Stretch& rows, const Stretch& quads) const {
-    const Span cells = cells_of(quads.computed);
-    const int nx = step_.grid.nx;
-    const unsigned always = needs_across(rows.computed, cells);
-    std::vector<unsigned char> needs(nx, static_cast<unsigned char>(always == simple ? 0U : always | general));
-    const auto mark = [&](Span planes, Need need) {
-      if (planes.is_empty()) return;
-      planes = reach_of(planes).within({0, nx});
-      for (int x = planes.begin; x < planes.end; ++x) needs[x] |= general | need;
-    };
-    const auto mark_box = [&](const Span(&box)[3], Need need) {
-      if (box[1].meets(rows.computed) && box[2].meets(cells)) mark(box[0], need);
-    };
-    mark({0, step_.pml[0].low_end}, x_psi);
-    mark({step_.pml[0].high_begin, nx}, x_psi);
-    mark({0, step_.axes[0].uniform.begin}, general);
-    mark({step_.axes[0].uniform.end, nx}, general);
-    mark_box(step_.conductor, conductivities);
-    for (const Patch& patch : patches_) {
-      if (patch.kind != Patch::Kind::tap) mark_box(patch.cells, driven);
-    }
-    for (const Patch& patch : patches_) {
-      if (patch.kind != Patch::Kind::tap || !patch.cells[1].meets(rows.owned) || !patch.cells[2].meets(cells_of(quads.owned))) continue;
-      std::replace(needs.begin() + patch.cells[0].begin, needs.begin() + patch.cells[0].end, simple, tapped);
-    }
-    // A few simple planes are not worth a march of their own.
-    for (auto gap = needs.begin(); (gap = std::find(gap, needs.end(), simple)) != needs.end();) {
-      const auto end = std::find_if(gap, needs.end(), [](unsigned need) { return need != simple; });
-      if (end - gap <= 2 * deepest && end - gap < nx) std::fill(gap, end, gap == needs.begin() ? *end : gap[-1]);
-      gap = end;
-    }
-    return needs;
-  }
-
-  /// Neighbouring columns with the same needs are cut anew as one.
-  void add_row(Span planes, const Stretch& rows, const std::vector<Stretch>& columns) {
-    struct Patchwork {
-      Span planes, quads;
-      unsigned need;
-    };
-    std::vector<Patchwork> pieces;
-    for (const Stretch& column : columns) {
-      const std::vector<unsigned char> needs = needs_along(rows, column);
-      for (Span run = {planes.begin, planes.begin}; run.end < planes.end; run.begin = run.end) {
-        const unsigned need = needs[run.begin];
-        while (run.end < planes.end && needs[run.end] == need) ++run.end;
-        const auto is_beside = [&](const Patchwork& other) {
-          return other.need == need && other.quads.end == column.owned.begin && other.planes.holds(run) && run.holds(other.planes);
-        };
-        if (kind_of(need) != TileKind::general) {
-          add_march(run, rows, column, need);
-        } else if (const auto beside = std::find_if(pieces.begin(), pieces.end(), is_beside); beside != pieces.end()) {
-          beside->quads.end = column.owned.end;
-        } else {
-          pieces.push_back({run, column.owned, need});
-        }
-      }
-    }
-    for (const Patchwork& piece : pieces) {
-      const Rings rings = rings_for(piece.need, step_.storage);
-      for (const Stretch& column : cut_quads(piece.quads, rings, most_general_warps))
-        add_march(piece.planes, rows, column, piece.need);
-    }
-  }
-
-  void add_march(Span planes, const Stretch& rows, const Stretch& quads, unsigned needs) {
-    const Rings rings = rings_for(needs, step_.storage);
-    marches_.push_back({{rows.computed.begin, quads.computed, planes, rows.owned, quads.owned, false, rings, {}, {}, {}, {}, 0}, needs});
-  }
-
-  bool absorbs(const March& march) const {
-    const Tile& tile = march.tile;
-    const Span spans[] = {reach_of(tile.planes), {tile.first_row, tile.first_row + lanes}, cells_of(tile.quads)};
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!step_.axes[axis].lossless.holds(spans[axis]) || !step_.axes[axis].uniform.holds(spans[axis])) return true;
-    }
-    return false;
-  }
-
-  /// In units of a simple warp's time for a plane. A march also has to fill and drain the levels.
-  static double duration_of(const March& march) {
-    const double plane = march.needs == simple ? std::max(march.tile.quads.size(), 7)
-                         : march.needs == tapped ? march.tile.quads.size() + 3
-                         : (march.needs & (driven | conductivities)) == 0 ? knob("K_GCOST", 11) : 20;
-    return plane * (march.tile.planes.size() + 2 * deepest + 2);
-  }
-
-  /// The general ones come first, and of each kind the long ones. Neighbours start close together, so
-  /// that they find the cells that they share in the cache.
-  std::vector<March> divided(int longest) const {
-    std::vector<March> pieces;
-    for (const March& march : marches_) {
-      const Span all = march.tile.planes;
-      const int count = (all.size() + longest - 1) / longest;
-      const auto cut = [&](int piece) { return all.begin + static_cast<int>(1LL * all.size() * piece / count); };
-      for (int piece = 0; piece < count; ++piece) pieces.emplace_back(march).tile.planes = {cut(piece), cut(piece + 1)};
-    }
-    const int band = knob("K_BAND", 3) * (lanes - 2 * deepest);
-    const auto order = [band](const March& march) {
-      const Tile& tile = march.tile;
-      const int length = kind_of(march.needs) != TileKind::general ? tile.planes.size() / 8 : static_cast<int>(duration_of(march));
-      return std::tuple(kind_of(march.needs), -length, tile.planes.begin, tile.first_row / band, tile.quads.begin, tile.first_row);
-    };
-    std::sort(pieces.begin(), pieces.end(), [&](const March& a, const March& b) { return order(a) < order(b); });
-    return pieces;
-  }
-
-  /// Enough to finish before the simple tiles do.
+  /// A block for each if they are few, and else enough to finish well before the simple tiles do.
   int count_general_blocks(const std::vector<March>& marches) const {
     double all = 0;
     double of_general = 0;
     int count = 0;
     for (const March& march : marches) {
       all += duration_of(march);
-      if (kind_of(march.needs) == TileKind::general) of_general += duration_of(march), ++count;
+      if (march.is_general()) of_general += duration_of(march), ++count;
     }
-    if (count == 0) return 0;
-    const double wanted = std::ceil(knob("K_SHARE", 13) / 10.0 * of_general / all * limits_.multiprocessors);
-    return std::min({count, knob("K_BLOCKS", static_cast<int>(wanted)), limits_.multiprocessors});
+    if (count <= multiprocessors_) return std::min(count, knob("K_BLOCKS", count));
+    return std::min(static_cast<int>(std::ceil(knob("K_SHARE", 16) / 10.0 * of_general / all * multiprocessors_)), multiprocessors_);
   }
 
+  /// General blocks take their tiles in turn, and each other tile goes where there is room first.
   double duration_of(const std::vector<March>& marches) const {
     const int blocks = count_general_blocks(marches);
-    std::vector<double> busy(limits_.multiprocessors);
+    std::vector<double> busy(multiprocessors_);
     auto march = marches.begin();
-    for (; march != marches.end() && kind_of(march->needs) == TileKind::general; ++march) busy[(march - marches.begin()) % blocks] += duration_of(*march);
+    for (; march != marches.end() && march->is_general(); ++march) busy[(march - marches.begin()) % blocks] += duration_of(*march);
     std::make_heap(busy.begin(), busy.end(), std::greater<>());
     for (; march != marches.end(); ++march) {
       std::pop_heap(busy.begin(), busy.end(), std::greater<>());
@@ -264,65 +92,81 @@ class Planner {
     return *std::max_element(busy.begin(), busy.end());
   }
 
-  int choose_longest_march() const {
-    int planes = 0;
-    for (const March& march : marches_) planes = std::max(planes, march.tile.planes.size());
-    int best = longest_march;
-    double least = HUGE_VAL;
-    // Beyond a few dozen tiles for each multiprocessor, more would balance no better.
-    const auto enough = static_cast<int>(32 * std::size_t{1} * limits_.multiprocessors / std::max<std::size_t>(marches_.size(), 1));
-    const int fewest = (planes + longest_march - 1) / longest_march;
-    for (int pieces = std::max(fewest, 1); pieces <= std::min(planes, fewest + enough); pieces += 1 + pieces / 24) {
-      const int longest = (planes + pieces - 1) / pieces;
-      const double duration = duration_of(divided(longest));
-      if (duration < least) best = longest;
-      least = std::min(least, duration);
-    }
-    return knob("K_LONGEST", best);
+ private:
+  int cost_of_plane(const March& march) const {
+    if (march.needs == March::simple) return std::max(march.tile.quads.size(), 7);
+    if (march.needs == March::tapped) return march.tile.quads.size() + 3;
+    if ((march.needs & March::poles) != 0) return 80;
+    if ((march.needs & March::conductivities) != 0) return is_half_ ? 54 : 28;
+    return (march.needs & March::currents) != 0 ? knob("K_CCOST", 24) : 11;
   }
 
-  void list_patches(Tile& tile, TilePlan& plan) const {
-    const auto list = [&](bool taps, const Span(&box)[3], int axis, Span& hull) {
-      const auto begin = static_cast<int>(plan.patch_lists.size());
-      for (const Patch& patch : patches_) {
-        if ((patch.kind == Patch::Kind::tap) != taps || !std::equal(box, box + 3, patch.cells, std::mem_fn(&Span::meets))) continue;
-        plan.patch_lists.push_back(static_cast<int>(&patch - patches_.data()));
-        hull = hull.joined(patch.cells[axis]);
-        if (patch.kind == Patch::Kind::pole) ++plan.poles;
+  /// A march also has to fill and drain the levels.
+  double duration_of(const March& march) const {
+    return static_cast<double>(cost_of_plane(march)) * (march.tile.planes.size() + 2 * deepest + 2);
+  }
+
+  /// The general ones come first, and of each kind the long ones. Neighbours start close together, so
+  /// that they find the cells that they share in the cache.
+  std::vector<March> divided(int longest) const {
+    double planes_for_each = 0;
+    for (const March& march : marches_) planes_for_each += march.is_general() ? 0.0 : 1.0 * march.tile.planes.size() / multiprocessors_;
+    const double taper = knob("K_TAPER", 13) / 10.0;
+    const int shortest = std::min(knob("K_SHORTEST", 24), longest);
+    std::vector<March> pieces;
+    for (const March& march : marches_) {
+      // They shrink with the work that is left, so that all multiprocessors end together.
+      const bool tapers = !march.is_general() && planes_for_each > 3 * longest && taper > 0;
+      for (Span left = march.tile.planes; !left.is_empty(); left.begin = pieces.back().tile.planes.end) {
+        const double fair = planes_for_each * left.size() / march.tile.planes.size() / taper;
+        const int most = tapers ? static_cast<int>(std::clamp<double>(fair, shortest, longest)) : longest;
+        const int count = (left.size() + most - 1) / most;
+        pieces.emplace_back(march).tile.planes = {left.begin, left.begin + (tapers && count > 2 ? most : (left.size() + count - 1) / count)};
       }
-      return Span{begin, static_cast<int>(plan.patch_lists.size())};
+    }
+    const int band = knob("K_BAND", 3) * (lanes - 2 * deepest);
+    const auto order = [&](const March& march) {
+      const Tile& tile = march.tile;
+      const int length = march.is_general() ? static_cast<int>(duration_of(march)) : tile.planes.size() / 8;
+      return std::tuple(March::kind_of(march.needs), -length, tile.planes.begin, tile.first_row / band, tile.quads.begin, tile.first_row);
     };
-    tile.first_pole = plan.poles;
-    tile.drivers = list(false, {reach_of(tile.planes), {tile.first_row, tile.first_row + lanes}, cells_of(tile.quads)}, 2, tile.driven_cells);
-    tile.taps = list(true, {tile.planes, tile.owned_rows, cells_of(tile.owned_quads)}, 0, tile.tapped_planes);
+    std::sort(pieces.begin(), pieces.end(), [&](const March& a, const March& b) { return order(a) < order(b); });
+    return pieces;
   }
 
-  const StepArguments& step_;
-  GpuLimits limits_;
-  const std::vector<Patch>& patches_;
-  int cells_, quads_;
   std::vector<March> marches_;
+  bool is_half_;
+  int multiprocessors_;
 };
 
 }  // namespace
 
-// It has one quad of its own between two that it drops.
-int least_shared_bytes(const StepArguments& step) {
-  const unsigned needs = (step.pml[0].depth > 0 ? x_psi : simple) | (step.pml[1].depth > 0 ? y_psi : simple) |
-                         (step.conductor[0].is_empty() ? simple : conductivities);
-  return shared_bytes_of(3, step.pml[2].depth > 0 ? 3 : 0, rings_for(needs, step.storage));
-}
-
 TilePlan plan_tiles(const StepArguments& step, const GpuLimits& limits, const std::vector<Span>& planes,
                     const std::vector<Patch>& patches) {
-  return Planner(step, limits, patches).plan(planes);
+  const Balancer balancer(cut_into_marches(step, limits.shared_bytes, planes, patches), step.storage, limits.multiprocessors);
+  const std::vector<March> marches = balancer.best_division();
+  TilePlan plan;
+  plan.duration = balancer.duration_of(marches);
+  for (const March& march : marches) {
+    TileSet& set = plan.sets.at(static_cast<int>(March::kind_of(march.needs)));
+    Tile& tile = set.tiles.emplace_back(march.tile);
+    tile.movers = count_movers(march);
+    tile.absorbs = absorbs(step, tile);
+    list_patches(patches, step.storage, tile, plan);
+    set.warps = std::max(set.warps, tile.quads.size() + tile.movers);
+    set.shared_bytes = std::max(set.shared_bytes, march.shared_bytes);
+  }
+  for (TileSet& set : plan.sets) set.blocks = static_cast<int>(set.tiles.size());
+  plan.sets[static_cast<int>(TileKind::general)].blocks = balancer.count_general_blocks(marches);
+  return plan;
 }
 
-bool is_blocking_faster(const StepArguments& step, const GpuLimits& limits) {
+bool is_blocking_faster(const StepArguments& step, const GpuLimits& limits, const std::vector<Patch>& poles) {
   // What the plain kernel updates on one multiprocessor in the same unit of time.
   const double plain_cells = step.storage == Storage::half ? 120 : 80;
-  const double duration = plan_tiles(step, limits, {{0, step.grid.nx}}, {}).duration;
-  return duration * plain_cells * limits.multiprocessors < static_cast<double>(deepest * step.grid.component);
+  auto cells = static_cast<double>(step.grid.component);
+  for (const Patch& pole : poles) cells += 0.5 * static_cast<double>(pole.pole.size);
+  return plan_tiles(step, limits, {{0, step.grid.nx}}, poles).duration * plain_cells * limits.multiprocessors < deepest * cells;
 }
 
 }  // namespace fdtdk::fdtd

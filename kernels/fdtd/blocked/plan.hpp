@@ -1,12 +1,12 @@
 #pragma once
 
-// How a grid is cut into tiles, from the device's own properties.
+// The tiles of a sweep and their order, from the device's own properties.
 
 #include <array>
 #include <fdtdk/device.hpp>
 #include <vector>
 
-#include "fdtd/blocked/tile.hpp"
+#include "fdtd/blocked/cutting.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -33,14 +33,11 @@ struct TilePlan {
   double duration = 0;
 };
 
-/// What the narrowest tile needs where the grid has the most PML.
-int least_shared_bytes(const StepArguments& step);
-
-/// The device must have that much.
+/// The device must have the least shared bytes.
 TilePlan plan_tiles(const StepArguments& step, const GpuLimits& limits, const std::vector<Span>& planes,
                     const std::vector<Patch>& patches);
 
 /// Than the plain kernel, which wins where tiles are mostly empty, or too few for the GPU.
-bool is_blocking_faster(const StepArguments& step, const GpuLimits& limits);
+bool is_blocking_faster(const StepArguments& step, const GpuLimits& limits, const std::vector<Patch>& poles);
 
 }  // namespace fdtdk::fdtd

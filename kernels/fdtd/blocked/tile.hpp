@@ -65,11 +65,11 @@ struct Tile {
   int first_row;  ///< Of lane 0.
   Span quads;     ///< One for each warp.
   Span planes, owned_rows, owned_quads;
+  int movers;  ///< More warps, which only move planes. Without them, the others do that too.
   bool absorbs;
   Rings rings;
   /// Within `patch_lists`: the currents and poles, which only a general tile has, and then the taps.
   Span drivers, taps;
-  Span driven_cells;  ///< Along z.
   Span tapped_planes;
   int first_pole;                   ///< Within `oscillators`.
 };
