@@ -24,20 +24,28 @@ Light shine(const fdtdk::Device& device, std::int64_t radius, bool has_sphere, b
   const Grid grid({n, n, n});
   Simulation simulation = mpi::distribute(MPI_COMM_WORLD, device, grid);
   if (has_sphere) simulation.draw({{Sphere{grid.centre(), static_cast<double>(radius)}, 2.25}});
-  simulation.add_plane_wave({grid.plane(Axis::x, 12), Component::ez, gaussian_pulse(1 / wavelength, wavelength / 2)});
-  const FluxId box = simulation.add_flux(Box{{15, 15, 15}, {n - 15, n - 15, n - 15}}, {1 / wavelength}, 2);
-  const FluxId cell = simulation.add_flux(Plane{Axis::x, Box::at({n / 2, n / 2, n / 2})}, {1 / wavelength}, 2);
+  simulation.add_plane_wave(
+      {grid.plane(Axis::x, 12), Component::ez, gaussian_pulse(1 / wavelength, wavelength / 2)});
+  const FluxId box =
+      simulation.add_flux(Box{{15, 15, 15}, {n - 15, n - 15, n - 15}}, {1 / wavelength}, 2);
+  const FluxId cell =
+      simulation.add_flux(Plane{Axis::x, Box::at({n / 2, n / 2, n / 2})}, {1 / wavelength}, 2);
   simulation.run_until_decayed(1e-4, 100 * n);
-  if (speaks) std::printf("%s: %ld steps\n", has_sphere ? "With the sphere" : "Without it", static_cast<long>(simulation.steps_done()));
+  if (speaks)
+    std::printf("%s: %ld steps\n", has_sphere ? "With the sphere" : "Without it",
+                static_cast<long>(simulation.steps_done()));
   return {simulation.result(box), simulation.result(cell).power()[0]};
 }
 
 void simulate(const std::vector<std::string>& arguments, bool speaks) {
-  if (arguments.size() != 2 || (arguments[0] != "cpu" && arguments[0] != "gpu")) throw std::invalid_argument(usage);
+  if (arguments.size() != 2 || (arguments[0] != "cpu" && arguments[0] != "gpu"))
+    throw std::invalid_argument(usage);
   char* rest = nullptr;
   const std::int64_t radius = std::strtol(arguments[1].c_str(), &rest, 10);
-  if (*rest != '\0' || radius < 1 || radius > 100000) throw std::invalid_argument("the radius must be 1 to 100000\n" + std::string(usage));
-  const fdtdk::Device device = arguments[0] == "gpu" ? mpi::local_gpu(MPI_COMM_WORLD) : fdtdk::Device::cpu();
+  if (*rest != '\0' || radius < 1 || radius > 100000)
+    throw std::invalid_argument("the radius must be 1 to 100000\n" + std::string(usage));
+  const fdtdk::Device device =
+      arguments[0] == "gpu" ? mpi::local_gpu(MPI_COMM_WORLD) : fdtdk::Device::cpu();
   if (speaks) std::printf("Rank 0 has the %s\n", device.description().c_str());
 
   const Light total = shine(device, radius, true, speaks);

@@ -78,8 +78,8 @@ struct PmlTerms {
 };
 
 /// The PML of an axis covers the indices below low_end, and those from high_begin on. Its arrays
-/// are the grid with the rest of that axis cut out. For z, a plane holds all of the low face and then
-/// all of the high one, since different tiles write them.
+/// are the grid with the rest of that axis cut out. For z, a plane holds all of the low face and
+/// then all of the high one, since different tiles write them.
 struct PmlAxis {
   int low_end, high_begin;
   int depth;
@@ -88,7 +88,8 @@ struct PmlAxis {
 
   FDTDK_SHARED bool covers(int i) const { return i < low_end || i >= high_begin; }
   FDTDK_SHARED bool meets(Span span) const {
-    return depth > 0 && ((low_end > 0 && span.begin < low_end) || (depth > low_end && span.end > high_begin));
+    return depth > 0 &&
+           ((low_end > 0 && span.begin < low_end) || (depth > low_end && span.end > high_begin));
   }
   FDTDK_SHARED int slot(int i) const { return i < low_end ? i : i - high_begin + low_end; }
   FDTDK_SHARED int thickness(bool is_high) const { return is_high ? depth - low_end : low_end; }

@@ -16,8 +16,8 @@ PmlAxis shape_pml(const Layout& layout, const Line& line, int axis, Storage stor
 
 std::vector<float> make_axis_tables(const Lattice& lattice, const Line& line, int length);
 
-/// The longest run of indices at which two rows of the tables are 1. Where it comes to an end of the
-/// line, it goes on beyond.
+/// The longest run of indices at which two rows of the tables are 1. Where it comes to an end of
+/// the line, it goes on beyond.
 Span span_of_ones(const std::vector<float>& tables, const Line& line, Table first, Table second);
 
 }  // namespace fdtdk::fdtd

@@ -94,7 +94,8 @@ void read_checkpoint(Solver& solver, const std::string& path) {
   const auto samples = file.read<std::int64_t>("transform/samples");
   if (samples.size() != transforms.size()) file.damaged("transform/samples has the wrong size");
   for (std::size_t i = 0; i < transforms.size(); ++i) {
-    const std::uint64_t count = transforms[i]->frequencies().size() * extent_of(transforms[i]->nodes()).count();
+    const std::uint64_t count =
+        transforms[i]->frequencies().size() * extent_of(transforms[i]->nodes()).count();
     if (file.count(transform_name(i), sizeof(std::complex<float>)) != count)
       file.damaged(transform_name(i) + " has the wrong size");
   }

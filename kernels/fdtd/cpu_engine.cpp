@@ -39,9 +39,11 @@ class CpuEngine final : public Engine {
  public:
   std::string obstacle_to_blocking(const StepArguments& /*step*/) const override { return {}; }
   // Within the cache there is nothing to gain, and each thread needs a slab two sweeps thick.
-  bool gains_by_blocking(const StepArguments& step, const std::vector<Patch>& /*poles*/) const override {
+  bool gains_by_blocking(const StepArguments& step,
+                         const std::vector<Patch>& /*poles*/) const override {
     constexpr long long cells_in_cache = 1 << 18;
-    return step.grid.component > cells_in_cache && step.grid.nx >= 2 * deepest * omp_get_max_threads();
+    return step.grid.component > cells_in_cache &&
+           step.grid.nx >= 2 * deepest * omp_get_max_threads();
   }
   void follow_materials(const StepArguments& /*step*/, float /*largest_coefficient*/) override {}
   void sweep(const Sweep& sweep, Part part) override { sweep_on_cpu(sweep, part); }

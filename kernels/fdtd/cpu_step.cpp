@@ -117,7 +117,8 @@ class RowUpdate {
     constexpr int last = (Axis + 2) % 3;
     const PmlAxis& pml = step_.pml[Axis];
     const PmlTerms terms = Electric ? pml.e : pml.h;
-    float* next_psi = static_cast<float*>(terms.psi_out) + psi_offset<Axis>(step_.grid, pml, x_, y_, begin);
+    float* next_psi =
+        static_cast<float*>(terms.psi_out) + psi_offset<Axis>(step_.grid, pml, x_, y_, begin);
     float* last_psi = next_psi + pml.size;
     const auto of_next = derivative<Axis>(next);
     const auto of_last = derivative<Axis>(last);
@@ -173,7 +174,8 @@ bool is_plain_at(const AxisTables& axis, int index) {
   return axis.uniform.holds(index) && axis.lossless.holds(index);
 }
 
-FDTDK_VECTORISED void advance_vectorised(const StepArguments& step, int x, Span rows, bool with_h, bool with_e) {
+FDTDK_VECTORISED void advance_vectorised(const StepArguments& step, int x, Span rows, bool with_h,
+                                         bool with_e) {
   const bool is_plain = is_plain_at(step.axes[0], x) && step.axes[2].uniform.holds(all_indices) &&
                         step.axes[2].lossless.holds(all_indices);
   for (int y = rows.begin; y < rows.end; ++y) {

@@ -76,7 +76,8 @@ void advance_between(const Sweep& sweep, Span planes) {
   const Border first = planes.begin == 0 ? Border::wall(0) : Border::after(planes.begin);
   const Border last = planes.end == grid.nx ? Border::wall(grid.nx) : Border::before(planes.end);
   const bool is_large = planes.size() * grid.plane >= least_parallel_cells;
-  const int slabs = is_large ? std::clamp(planes.size() / (2 * sweep.depth), 1, omp_get_max_threads()) : 1;
+  const int slabs =
+      is_large ? std::clamp(planes.size() / (2 * sweep.depth), 1, omp_get_max_threads()) : 1;
   if (slabs == 1) return advance_region(sweep, first, last);
   const auto cut = [&](int slab) {
     return planes.begin + static_cast<int>(1LL * planes.size() * slab / slabs);
@@ -101,8 +102,10 @@ void advance_edges(const Sweep& sweep) {
 #pragma omp parallel for if (sweep.step.grid.plane >= least_parallel_cells / 8)
   for (int side = 0; side < 2; ++side) {
     [[maybe_unused]] const FlushSubnormals flush;
-    if (side == 0 && present.begin > 0) advance_region(sweep, Border::wall(0), Border::after(present.begin));
-    if (side == 1 && present.end < nx) advance_region(sweep, Border::before(present.end), Border::wall(nx));
+    if (side == 0 && present.begin > 0)
+      advance_region(sweep, Border::wall(0), Border::after(present.begin));
+    if (side == 1 && present.end < nx)
+      advance_region(sweep, Border::before(present.end), Border::wall(nx));
   }
 }
 

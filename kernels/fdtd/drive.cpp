@@ -10,31 +10,32 @@
 
 namespace fdtdk::fdtd {
 
-Buffer<float> Drive::upload(const std::vector<float>& profile, const Box& region,
-                            const Box& held) {
+Buffer<float> Drive::upload(const std::vector<float>& profile, const Box& region, const Box& held) {
   Buffer<float> buffer(state_.device, profile.empty() ? 0 : extent_of(held).count());
   if (profile.empty()) return buffer;
   const auto fill = [&](const Box& piece) { return values_at(piece, profile.data(), region); };
-  state_.transfer.write(state_.arrange(buffer.data(), held), repeated(state_.lattice, state_.lattice.with_walls(region), fill));
+  state_.transfer.write(state_.arrange(buffer.data(), held),
+                        repeated(state_.lattice, state_.lattice.with_walls(region), fill));
   return buffer;
 }
 
 double Drive::gain_of(const Current& current) {
   double gain = 0;
-  for_each_piece(state_.lattice.own(state_.lattice.with_walls(current.region)), [&](const Box& piece) {
-    const bool electric = is_electric(current.component);
-    const std::vector<float> coefficients =
-        electric ? state_.transfer.read(state_.coefficients(current.component, piece))
-                 : std::vector<float>();
-    for_each_cell(piece, [&](const Index& node) {
-      if (state_.lattice.is_in_conductor(current.component, node)) return;
-      const std::int64_t i = number_in(current.region, node);
-      const double size = (current.real.empty() ? 1 : std::abs(current.real[i])) +
-                          (current.imaginary.empty() ? 0 : std::abs(current.imaginary[i]));
-      gain = std::max(
-          gain, size * (electric ? coefficients[number_in(piece, node)] : state_.time_step()));
-    });
-  });
+  for_each_piece(
+      state_.lattice.own(state_.lattice.with_walls(current.region)), [&](const Box& piece) {
+        const bool electric = is_electric(current.component);
+        const std::vector<float> coefficients =
+            electric ? state_.transfer.read(state_.coefficients(current.component, piece))
+                     : std::vector<float>();
+        for_each_cell(piece, [&](const Index& node) {
+          if (state_.lattice.is_in_conductor(current.component, node)) return;
+          const std::int64_t i = number_in(current.region, node);
+          const double size = (current.real.empty() ? 1 : std::abs(current.real[i])) +
+                              (current.imaginary.empty() ? 0 : std::abs(current.imaginary[i]));
+          gain = std::max(
+              gain, size * (electric ? coefficients[number_in(piece, node)] : state_.time_step()));
+        });
+      });
   return state_.team.most(gain) * state_.lattice.unit;
 }
 
@@ -46,11 +47,13 @@ std::vector<Drive::Feed> Drive::make_feeds(const Source& source, std::size_t num
     if (gain == 0) continue;
     std::vector<Profile> profiles;
     for (const Box& held : images_of(state_.lattice, state_.lattice.with_walls(current.region))) {
-      profiles.push_back({held, upload(current.real, current.region, held), upload(current.imaginary, current.region, held)});
+      profiles.push_back({held, upload(current.real, current.region, held),
+                          upload(current.imaginary, current.region, held)});
     }
     const double delay =
         current.lead + (is_electric(current.component) ? state_.lattice.time_step / 2 : 0);
-    feeds.push_back({number, current.component, std::move(profiles), current.waveform, delay, gain});
+    feeds.push_back(
+        {number, current.component, std::move(profiles), current.waveform, delay, gain});
   }
   if (feeds.empty())
     refuse("the source would do nothing: its profile is 0 everywhere outside conductors");
@@ -110,7 +113,8 @@ void Drive::add_patches(std::vector<Patch>& patches, std::int64_t step, int dept
   for (const Feed& feed : feeds_) {
     if (time_of(feed, step) > feed.waveform.end()) continue;
     // E's coefficients hold the time step, in the stepper's units.
-    const double factor = state_.scale * (is_electric(feed.component) ? state_.lattice.unit : state_.lattice.time_step);
+    const double factor = state_.scale * (is_electric(feed.component) ? state_.lattice.unit
+                                                                      : state_.lattice.time_step);
     for (const Profile& profile : feed.profiles) {
       Patch patch = state_.patch(feed.component, state_.arrange(nullptr, profile.held));
       patch.kind = Patch::Kind::current;

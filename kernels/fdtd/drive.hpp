@@ -22,8 +22,8 @@ class Drive {
   /// The most that these steps can add to a field value.
   double strength(std::int64_t first_step, std::int64_t steps) const;
 
-  /// Takes the amplitudes of a sweep's level, and returns their strength. It comes before the sweep,
-  /// so that a waveform that throws leaves the fields whole.
+  /// Takes the amplitudes of a sweep's level, and returns their strength. It comes before the
+  /// sweep, so that a waveform that throws leaves the fields whole.
   double sample(std::int64_t step, int level);
   void add_patches(std::vector<Patch>& patches, std::int64_t step, int depth) const;
 

@@ -20,7 +20,8 @@ class Engine {
   /// Why the device cannot take several steps in a sweep, or nothing. Both need no memory
   /// behind the step.
   virtual std::string obstacle_to_blocking(const StepArguments& step) const = 0;
-  virtual bool gains_by_blocking(const StepArguments& step, const std::vector<Patch>& poles) const = 0;
+  virtual bool gains_by_blocking(const StepArguments& step,
+                                 const std::vector<Patch>& poles) const = 0;
   /// Before blocked sweeps, whenever the coefficients have changed.
   virtual void follow_materials(const StepArguments& step, float largest_coefficient) = 0;
 

@@ -44,7 +44,8 @@ struct SceneFingerprints {
     return {grid.value(), materials.value(), sources.value(), monitors.value()};
   }
   /// For messages, in the same order.
-  static constexpr const char* names[] = {"grid, boundaries, time step or precision", "materials", "sources", "monitors"};
+  static constexpr const char* names[] = {"grid, boundaries, time step or precision", "materials",
+                                          "sources", "monitors"};
 
   void add_grid(const Lattice& lattice);
   void add_drawing(const std::vector<Object>& objects, const Material& background);

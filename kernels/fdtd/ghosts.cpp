@@ -18,7 +18,8 @@ void Ghosts::wrap(const Arrays& arrays, int axis) {
   if (!line.wraps || box.begin[outer] >= 0) return;
   Wrap wrap = {{}, arrays.first.values, 0, arrays.stride, axis, lattice.ghosts(), line.cells};
   for (int inner = 0; inner < 3; ++inner) {
-    wrap.extent.n[inner] = inner == axis ? 2 * wrap.ghosts : extent_of(box).n[lattice.outer_axis(inner)];
+    wrap.extent.n[inner] =
+        inner == axis ? 2 * wrap.ghosts : extent_of(box).n[lattice.outer_axis(inner)];
     wrap.values.stride[inner] = arrays.first.values.stride[lattice.outer_axis(inner)];
   }
   wrap.first_axis_cells = wrap.extent.n[0];
@@ -27,7 +28,8 @@ void Ghosts::wrap(const Arrays& arrays, int axis) {
 }
 
 /// The ghosts of one side, or the planes that the neighbour there has ghosts of.
-std::vector<View<char>> Ghosts::planes_at(const std::vector<Arrays>& all, int side, bool outgoing) const {
+std::vector<View<char>> Ghosts::planes_at(const std::vector<Arrays>& all, int side,
+                                          bool outgoing) const {
   const Lattice& lattice = state_.lattice;
   const Span present = lattice.present();
   std::vector<View<char>> pieces;
@@ -44,8 +46,11 @@ std::vector<View<char>> Ghosts::planes_at(const std::vector<Arrays>& all, int si
     const std::int64_t count = std::min(planes.end[axis], box.end[axis]) - begin;
     const Strided& values = arrays.first.values;
     for (int array = 0; array < arrays.count && count > 0; ++array) {
-      void* first = values.moved(array * arrays.stride + (begin - box.begin[axis]) * values.stride[axis]).data;
-      pieces.emplace_back(static_cast<char*>(first), count * values.stride[axis] * bytes_in(values.storage));
+      void* first =
+          values.moved(array * arrays.stride + (begin - box.begin[axis]) * values.stride[axis])
+              .data;
+      pieces.emplace_back(static_cast<char*>(first),
+                          count * values.stride[axis] * bytes_in(values.storage));
     }
   }
   return pieces;
@@ -56,7 +61,8 @@ void Ghosts::make_room(Parcel& parcel, const std::vector<View<char>>& pieces) {
   for (const View<char>& piece : pieces) parcel.bytes += piece.size();
   if (parcel.bytes <= parcel.on_device.size()) return;
   synchronize(state_.device, state_.stream);
-  if (state_.device.is_gpu()) parcel.on_host = fdtdk::detail::allocate_pinned(state_.device, parcel.bytes);
+  if (state_.device.is_gpu())
+    parcel.on_host = fdtdk::detail::allocate_pinned(state_.device, parcel.bytes);
   parcel.on_device = Buffer<char>(state_.device, parcel.bytes);
 }
 

@@ -18,7 +18,8 @@ class GpuEngine final : public Engine {
   std::string obstacle_to_blocking(const StepArguments& step) const override {
     return BlockedLauncher::obstacle(gpu_, module_, step);
   }
-  bool gains_by_blocking(const StepArguments& step, const std::vector<Patch>& poles) const override {
+  bool gains_by_blocking(const StepArguments& step,
+                         const std::vector<Patch>& poles) const override {
     return is_blocking_faster(step, limits_of(gpu_), poles);
   }
   void follow_materials(const StepArguments& step, float largest_coefficient) override {
@@ -73,10 +74,10 @@ class GpuEngine final : public Engine {
       module_.kernel("fdtdk_plain_step_fp32"), module_.kernel("fdtdk_general_step_fp32"),
       module_.kernel("fdtdk_plain_step_fp16"), module_.kernel("fdtdk_general_step_fp16")};
   std::array<Kernel, std::variant_size_v<Operation>> operations_ = {
-      module_.kernel("fdtdk_copy"), module_.kernel("fdtdk_narrow"), module_.kernel("fdtdk_wrap"),
-      module_.kernel("fdtdk_sample"), module_.kernel("fdtdk_inject"),
-      module_.kernel("fdtdk_polarise"), module_.kernel("fdtdk_transform"),
-      module_.kernel("fdtdk_survey")};
+      module_.kernel("fdtdk_copy"),      module_.kernel("fdtdk_narrow"),
+      module_.kernel("fdtdk_wrap"),      module_.kernel("fdtdk_sample"),
+      module_.kernel("fdtdk_inject"),    module_.kernel("fdtdk_polarise"),
+      module_.kernel("fdtdk_transform"), module_.kernel("fdtdk_survey")};
   std::optional<BlockedLauncher> blocked_;
 };
 

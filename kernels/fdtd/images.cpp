@@ -14,7 +14,8 @@ Box shifted(Box box, const Index& by) {
 /// Visits each image of `nodes` that meets `within`: the shared cells, and how far they lie from
 /// the nodes.
 template <class Visit>
-void for_each_image(const Lattice& lattice, const Box& nodes, const Box& within, const Visit& visit) {
+void for_each_image(const Lattice& lattice, const Box& nodes, const Box& within,
+                    const Visit& visit) {
   Box periods = Box::at({});
   for (int axis = 0; axis < 3; ++axis) {
     const Line& line = lattice.lines[axis];
@@ -33,7 +34,8 @@ void for_each_image(const Lattice& lattice, const Box& nodes, const Box& within,
 
 std::vector<Box> images_of(const Lattice& lattice, const Box& nodes) {
   const auto fills_period = [&](int axis) {
-    return lattice.lines[axis].wraps && nodes.end[axis] - nodes.begin[axis] == lattice.lines[axis].cells;
+    return lattice.lines[axis].wraps &&
+           nodes.end[axis] - nodes.begin[axis] == lattice.lines[axis].cells;
   };
   Box joined = nodes;
   for (int axis = 0; axis < 3; ++axis) {
@@ -56,7 +58,8 @@ Box hull_of_images(const Lattice& lattice, const Box& nodes) {
   Box hull = nodes;
   for (int axis = 0; axis < 3; ++axis) {
     const Line& line = lattice.lines[axis];
-    if (!line.wraps || (nodes.begin[axis] >= ghosts && nodes.end[axis] <= line.cells - ghosts)) continue;
+    if (!line.wraps || (nodes.begin[axis] >= ghosts && nodes.end[axis] <= line.cells - ghosts))
+      continue;
     hull.begin[axis] = -ghosts;
     hull.end[axis] = line.cells + ghosts;
   }

@@ -36,7 +36,10 @@ double Line::width(std::int64_t cell) const {
 }
 
 Lattice::Lattice(Grid valid_grid, int slabs)
-    : grid(std::move(valid_grid)), lines{{{grid, 0}, {grid, 1}, {grid, 2}}}, unit(HUGE_VAL), slabs_(slabs) {
+    : grid(std::move(valid_grid)),
+      lines{{{grid, 0}, {grid, 1}, {grid, 2}}},
+      unit(HUGE_VAL),
+      slabs_(slabs) {
   for (const Line& line : lines) {
     if (!line.flat) unit = std::min(unit, line.narrowest());
   }
@@ -73,12 +76,15 @@ void Lattice::lay_out(int slab, int steps) {
 }
 
 Box Lattice::held() const {
-  return {{lines[0].first, lines[1].first, lines[2].first}, {lines[0].end, lines[1].end, lines[2].end}};
+  return {{lines[0].first, lines[1].first, lines[2].first},
+          {lines[0].end, lines[1].end, lines[2].end}};
 }
 
 Span Lattice::present() const {
   const Line& line = slab_line();
-  const auto ghosts_if = [&](bool is_cut) { return is_cut || (line.wraps && is_divided()) ? ghosts() : 0; };
+  const auto ghosts_if = [&](bool is_cut) {
+    return is_cut || (line.wraps && is_divided()) ? ghosts() : 0;
+  };
   return {ghosts_if(slab_ > 0), static_cast<int>(line.stored()) - ghosts_if(slab_ + 1 < slabs_)};
 }
 

@@ -59,7 +59,9 @@ class Line {
   /// A magnetic wall at the high end has fields of its own, and so one more node than cells.
   std::int64_t nodes() const { return cells + (faces.high.kind == Boundary::Kind::pmc ? 1 : 0); }
   std::int64_t stored() const { return end - first; }
-  bool starts_in_conductor() const { return !flat && !wraps && faces.low.kind != Boundary::Kind::pmc; }
+  bool starts_in_conductor() const {
+    return !flat && !wraps && faces.low.kind != Boundary::Kind::pmc;
+  }
   /// Holds all nodes, and `ghosts` more at each end if it wraps.
   void hold_all(int ghosts);
 

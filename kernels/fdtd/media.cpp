@@ -50,7 +50,8 @@ Media::Media(State& state) : state_(state) {
   vacuum.upload(std::vector<float>{static_cast<float>(state.time_step())}, 0, state.stream);
   for (int axis = 0; axis < 3; ++axis) {
     const Component component = electric_along(axis);
-    const Section all = state.coefficients(component, hull_of_images(state.lattice, free_nodes(component)));
+    const Section all =
+        state.coefficients(component, hull_of_images(state.lattice, free_nodes(component)));
     state.engine.run(Copy{extent_of(all.box), {vacuum.data(), Storage::single, {}}, all.values, 1});
   }
   synchronize(state.device, state.stream);
@@ -67,7 +68,9 @@ Box Media::free_nodes(Component component) const {
 }
 
 Filler Media::filler_of(View<const float> values) const {
-  return [values, cells = state_.lattice.grid.all()](const Box& piece) { return values_at(piece, values.data(), cells); };
+  return [values, cells = state_.lattice.grid.all()](const Box& piece) {
+    return values_at(piece, values.data(), cells);
+  };
 }
 
 void Media::fill_permittivity(Component component, const Filler& fill) {
@@ -86,23 +89,29 @@ void Media::fill_conductivity(Component component, const Filler& fill) {
   const Lattice& lattice = state_.lattice;
   state_.allocate_conductivities();
   const Filler fill_held = repeated(lattice, lattice.nodes(), scaled(fill, lattice.unit / 2));
-  state_.transfer.write(state_.half_conductivities(component, hull_of_images(lattice, lattice.nodes())), [&](const Box& piece) {
-    std::vector<float> values = fill_held(piece);
-    const float* value = values.data();
-    for_each_cell(piece, [&](const Index& node) {
-      if (*value++ > 0) state_.note_conductor(node);
-    });
-    return values;
-  });
+  state_.transfer.write(
+      state_.half_conductivities(component, hull_of_images(lattice, lattice.nodes())),
+      [&](const Box& piece) {
+        std::vector<float> values = fill_held(piece);
+        const float* value = values.data();
+        for_each_cell(piece, [&](const Index& node) {
+          if (*value++ > 0) state_.note_conductor(node);
+        });
+        return values;
+      });
 }
 
 Media::Oscillators Media::make_oscillators(Component component, const Pole& pole, const Box& nodes,
                                            const Filler& fill) {
   const Box held = hull_of_images(state_.lattice, nodes);
-  const auto allocate = [&](int arrays) { return Buffer<float>(state_.device, arrays * extent_of(held).count()); };
-  Oscillators result = {component, pole, nodes, held, allocate(1), allocate(2), allocate(state_.has_tiles() ? 2 : 0)};
+  const auto allocate = [&](int arrays) {
+    return Buffer<float>(state_.device, arrays * extent_of(held).count());
+  };
+  Oscillators result = {
+      component, pole, nodes, held, allocate(1), allocate(2), allocate(state_.has_tiles() ? 2 : 0)};
   const double factor = pole.weight * std::pow(two_pi * state_.lattice.time_step, 2);
-  state_.transfer.write(state_.arrange(result.weights.data(), held), repeated(state_.lattice, nodes, scaled(fill, factor)));
+  state_.transfer.write(state_.arrange(result.weights.data(), held),
+                        repeated(state_.lattice, nodes, scaled(fill, factor)));
   return result;
 }
 
@@ -188,7 +197,8 @@ void Media::check_stability_in(Component component, const Box& piece) {
   for (Oscillators& pole : poles_) {
     const Box shared = intersection(piece, pole.nodes);
     if (pole.component != component || is_empty(shared)) continue;
-    if (left.empty()) left = as_permittivity(state_.transfer.read(state_.coefficients(component, piece)));
+    if (left.empty())
+      left = as_permittivity(state_.transfer.read(state_.coefficients(component, piece)));
     const std::vector<float> weights =
         state_.transfer.read(state_.arrange(pole.weights.data(), pole.held).part(shared));
     const double gap = 4 - std::pow(two_pi * pole.pole.frequency * lattice.time_step, 2);
@@ -222,9 +232,12 @@ void Media::add_patches(std::vector<Patch>& patches) {
     Patch patch = state_.patch(pole.component, state_.arrange(nullptr, pole.held));
     patch.kind = Patch::Kind::pole;
     patch.levels = ~0U;
-    patch.pole = {pole.weights.data(), pole.now.data(), (state_.has_tiles() ? pole.next : pole.now).data(),
+    patch.pole = {pole.weights.data(),
+                  pole.now.data(),
+                  (state_.has_tiles() ? pole.next : pole.now).data(),
                   extent_of(pole.held).count(),
-                  static_cast<float>(angle * pole.pole.damping * drive), static_cast<float>(drive),
+                  static_cast<float>(angle * pole.pole.damping * drive),
+                  static_cast<float>(drive),
                   static_cast<float>(std::pow(angle * pole.pole.frequency, 2) * drive),
                   static_cast<float>(1 / state_.time_step())};
     patches.push_back(patch);

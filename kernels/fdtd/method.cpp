@@ -28,13 +28,15 @@ void refuse_if_insisted(Method wanted, const std::string& obstacle) {
 /// Each slab must fill its neighbours' ghosts by itself.
 std::string obstacle_to_slabs(const Lattice& lattice, int ranks) {
   if (ranks == 1 || lattice.least_thickness() >= lattice.ghosts()) return {};
-  return fmt::format("{} ranks need {} cells each along {}, where the grid has {}", ranks, lattice.ghosts(),
-                     axis_names[lattice.outer_axis(0)], lattice.slab_line().cells);
+  return fmt::format("{} ranks need {} cells each along {}, where the grid has {}", ranks,
+                     lattice.ghosts(), axis_names[lattice.outer_axis(0)],
+                     lattice.slab_line().cells);
 }
 
 }  // namespace
 
-Lattice plan_lattice(const Grid& valid_grid, const Device& device, const Engine& engine, detail::Team& team) {
+Lattice plan_lattice(const Grid& valid_grid, const Device& device, const Engine& engine,
+                     detail::Team& team) {
   const double is_gpu = device.is_gpu() ? 1 : 0;
   if (team.least(is_gpu) != team.most(is_gpu))
     refuse("some ranks work on a GPU and others on the CPU", {"give every rank a GPU, or none"});
@@ -52,17 +54,20 @@ Lattice plan_lattice(const Grid& valid_grid, const Device& device, const Engine&
   refuse_if_insisted(wanted, obstacle);
 
   // The plain method may fit where the blocked one, with its ghosts and copies, does not.
-  const bool is_better = wanted == Method::automatic && obstacle.empty() && engine.gains_by_blocking(shape, {}) &&
+  const bool is_better = wanted == Method::automatic && obstacle.empty() &&
+                         engine.gains_by_blocking(shape, {}) &&
                          bytes_needed(shape, device.is_gpu(), true) <= device.free_memory();
   return team.least(wanted == Method::blocked || is_better ? 1 : 0) > 0 ? blocked : lattice;
 }
 
-bool can_go_on_blocking(const Lattice& lattice, const StepArguments& step, const std::vector<Patch>& poles, const Engine& engine, detail::Team& team) {
+bool can_go_on_blocking(const Lattice& lattice, const StepArguments& step,
+                        const std::vector<Patch>& poles, const Engine& engine, detail::Team& team) {
   const std::string obstacle = engine.obstacle_to_blocking(step);
   const Method wanted = wanted_method(lattice.grid);
   refuse_if_insisted(wanted, obstacle);
   const bool is_as_planned = step.conductor[0].is_empty() && poles.empty();
-  const bool goes_on = obstacle.empty() && (wanted == Method::blocked || is_as_planned || engine.gains_by_blocking(step, poles));
+  const bool goes_on = obstacle.empty() && (wanted == Method::blocked || is_as_planned ||
+                                            engine.gains_by_blocking(step, poles));
   return team.least(goes_on ? 1 : 0) > 0;
 }
 

@@ -37,7 +37,8 @@ void Recorder::note_sweep(std::int64_t steps_done, int depth) {
   } else if ((steps_done + depth) % every_ == 0) {
     std::vector<float>& values = taken.values.values;
     values.resize(values.size() + cells());
-    state_->transfer.gather(state_->field(component_, region_), static_cast<float>(1 / state_->scale),
+    state_->transfer.gather(state_->field(component_, region_),
+                            static_cast<float>(1 / state_->scale),
                             &values[values.size() - cells()]);
     taken.times.push_back(state_->lattice.time_of(component_, steps_done + depth));
   }
@@ -75,14 +76,17 @@ void Monitors::for_each_transform(const Visit& visit) {
 
 std::int64_t Monitors::longest_sweep(std::int64_t steps_done) const {
   std::int64_t steps = deepest;
-  for (const Recorder& recorder : recorders) steps = std::min(steps, recorder.longest_sweep(steps_done));
-  for (const EnergyRecorder& energy : energies) steps = std::min(steps, steps_until(energy.every, steps_done));
+  for (const Recorder& recorder : recorders)
+    steps = std::min(steps, recorder.longest_sweep(steps_done));
+  for (const EnergyRecorder& energy : energies)
+    steps = std::min(steps, steps_until(energy.every, steps_done));
   return steps;
 }
 
 void Monitors::add_patches(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
   for (Recorder& recorder : recorders) recorder.add_patch(patches, steps_done, depth);
-  for_each_transform([&](RunningTransform& transform) { transform.add_patch(patches, steps_done, depth); });
+  for_each_transform(
+      [&](RunningTransform& transform) { transform.add_patch(patches, steps_done, depth); });
 }
 
 void Monitors::note_sweep(State& state, std::int64_t steps_done, int depth) {

@@ -40,7 +40,9 @@ struct Wrap {
     const long long array = cell.i / first_axis_cells * array_stride;
     cell.i %= first_axis_cells;
     const long long ghost = axis == 0 ? cell.i : axis == 1 ? cell.j : cell.k;
-    const long long stride = axis == 0 ? values.stride[0] : axis == 1 ? values.stride[1] : values.stride[2];
+    const long long stride = axis == 0   ? values.stride[0]
+                             : axis == 1 ? values.stride[1]
+                                         : values.stride[2];
     const long long to = ghost < ghosts ? ghost : ghost + period;
     const long long from = ghosts + (to + (period - 1) * ghosts) % period;
     const long long line = array + values.offset(cell) - ghost * stride;
@@ -68,10 +70,12 @@ struct PatchWork {
 struct Inject : PatchWork {
   FDTDK_SHARED void operator()(const Cell& cell, long long /*index*/) const {
     const long long at = field.offset(cell);
-    const float current = patch.kind == Patch::Kind::current
-                              ? patch.current.at(index_of(cell), level)
-                              : patch.pole.current(patch.pole.out[index_of(cell) + patch.pole.size]);
-    const float factor = coefficients == nullptr ? 1 : response(coefficients, half_conductivities, at);
+    const float current =
+        patch.kind == Patch::Kind::current
+            ? patch.current.at(index_of(cell), level)
+            : patch.pole.current(patch.pole.out[index_of(cell) + patch.pole.size]);
+    const float factor =
+        coefficients == nullptr ? 1 : response(coefficients, half_conductivities, at);
     field.store(at, fused(-factor, current, field.load(at)));
   }
 };
@@ -123,7 +127,8 @@ struct Transform {
     for (int s = 0; s < deepest; ++s) {
       const long long at = samples.offset(cell) + s * sample_stride;
       if (s < sample_count)
-        values[s] = fused(first_share, samples.load(at), times(second_share, samples.load(at + to_second)));
+        values[s] =
+            fused(first_share, samples.load(at), times(second_share, samples.load(at + to_second)));
     }
     const auto add = [&](float sum, int part) {
       for (int s = 0; s < deepest; ++s) sum = fused(values[s], phases[s][part], sum);

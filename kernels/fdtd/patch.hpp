@@ -20,7 +20,8 @@ struct CurrentPatch {
     return fused(-imaginary_part, amplitudes[level][1], times(real_part, amplitudes[level][0]));
   }
   FDTDK_SHARED float at(long long index, int level) const {
-    return of(real == nullptr ? 1 : real[index], imaginary == nullptr ? 0 : imaginary[index], level);
+    return of(real == nullptr ? 1 : real[index], imaginary == nullptr ? 0 : imaginary[index],
+              level);
   }
 };
 

@@ -31,10 +31,10 @@ struct Simulation::Implementation : Solver {
   template <class Kind>
   void add(const Kind& source) {
     team.together([&] {
-    validate_source(lattice, source);
-    drive.add(source, media);
-    scene.add_source(source);
-    clock.scale_is_due = true;
+      validate_source(lattice, source);
+      drive.add(source, media);
+      scene.add_source(source);
+      clock.scale_is_due = true;
     });
   }
 
@@ -65,7 +65,8 @@ struct Simulation::Implementation : Solver {
 Simulation::Simulation(const Device& device, const Grid& grid, StreamHandle stream)
     : Simulation(std::make_unique<detail::Team>(), device, grid, stream) {}
 
-Simulation::Simulation(std::unique_ptr<detail::Team> team, const Device& device, const Grid& grid, StreamHandle stream) {
+Simulation::Simulation(std::unique_ptr<detail::Team> team, const Device& device, const Grid& grid,
+                       StreamHandle stream) {
   team->together([&] {
     validate_grid(grid);
     self_ = std::make_unique<Implementation>(*team, device, grid, stream);
@@ -79,44 +80,44 @@ Simulation::~Simulation() = default;
 
 void Simulation::draw(const std::vector<Object>& objects, const Material& background) {
   self_->team.together([&] {
-  validate_drawing(self_->lattice, objects, background);
-  self_->media.draw(objects, background);
-  self_->scene.add_drawing(objects, background);
-  self_->note_new_media();
+    validate_drawing(self_->lattice, objects, background);
+    self_->media.draw(objects, background);
+    self_->scene.add_drawing(objects, background);
+    self_->note_new_media();
   });
 }
 
 void Simulation::set_permittivity(Component component, View<const float> values) {
   self_->team.together([&] {
-  std::vector<float> copy;
-  values = self_->on_host(component, values, "permittivity", copy);
-  validate_permittivity(self_->lattice, component, values);
-  self_->media.set_permittivity(component, values);
-  self_->scene.add_array('e', component, values);
-  self_->note_new_media();
+    std::vector<float> copy;
+    values = self_->on_host(component, values, "permittivity", copy);
+    validate_permittivity(self_->lattice, component, values);
+    self_->media.set_permittivity(component, values);
+    self_->scene.add_array('e', component, values);
+    self_->note_new_media();
   });
 }
 
 void Simulation::set_conductivity(Component component, View<const float> values) {
   self_->team.together([&] {
-  std::vector<float> copy;
-  values = self_->on_host(component, values, "conductivity", copy);
-  validate_amounts(grid(), component, values, "conductivity");
-  self_->media.set_conductivity(component, values);
-  self_->scene.add_array('c', component, values);
-  self_->media_have_changed = true;
+    std::vector<float> copy;
+    values = self_->on_host(component, values, "conductivity", copy);
+    validate_amounts(grid(), component, values, "conductivity");
+    self_->media.set_conductivity(component, values);
+    self_->scene.add_array('c', component, values);
+    self_->media_have_changed = true;
   });
 }
 
 void Simulation::set_pole(Component component, const Pole& pole, View<const float> values) {
   self_->team.together([&] {
-  std::vector<float> copy;
-  values = self_->on_host(component, values, "pole's array", copy);
-  validate_pole(self_->lattice, pole, name_of(component));
-  validate_amounts(grid(), component, values, "pole's array");
-  self_->media.set_pole(component, pole, values);
-  self_->scene.add_array('p', component, values, pole);
-  self_->note_new_media();
+    std::vector<float> copy;
+    values = self_->on_host(component, values, "pole's array", copy);
+    validate_pole(self_->lattice, pole, name_of(component));
+    validate_amounts(grid(), component, values, "pole's array");
+    self_->media.set_pole(component, pole, values);
+    self_->scene.add_array('p', component, values, pole);
+    self_->note_new_media();
   });
 }
 
@@ -134,127 +135,119 @@ void Simulation::add_plane_source(const PlaneSource& source) {
 }
 
 RecordingId Simulation::add_probe(Component component, Index cell, std::int64_t every) {
-  return self_->team.together([&] {
-  return self_->record(component, Box::at(cell), every, true);
-  });
+  return self_->team.together([&] { return self_->record(component, Box::at(cell), every, true); });
 }
 
 RecordingId Simulation::add_snapshots(Component component, const Box& region, std::int64_t every) {
-  return self_->team.together([&] {
-  return self_->record(component, region, every, false);
-  });
+  return self_->team.together([&] { return self_->record(component, region, every, false); });
 }
 
 DftId Simulation::add_dft(Component component, const Box& region,
                           const std::vector<double>& frequencies, std::int64_t every) {
   return self_->team.together([&] {
-  self_->validate_monitor(component, region);
-  validate_frequencies(self_->lattice, frequencies, every);
-  self_->monitors.transforms.emplace_back(self_->state, component, region, frequencies, every);
-  self_->scene.add_monitor('d', static_cast<int>(component), region, every, frequencies);
-  return DftId{self_->monitors.transforms.size() - 1};
+    self_->validate_monitor(component, region);
+    validate_frequencies(self_->lattice, frequencies, every);
+    self_->monitors.transforms.emplace_back(self_->state, component, region, frequencies, every);
+    self_->scene.add_monitor('d', static_cast<int>(component), region, every, frequencies);
+    return DftId{self_->monitors.transforms.size() - 1};
   });
 }
 
 FluxId Simulation::add_flux(const Plane& plane, const std::vector<double>& frequencies,
                             std::int64_t every) {
   return self_->team.together([&] {
-  validate_plane(self_->lattice, plane, "the monitor's plane");
-  validate_frequencies(self_->lattice, frequencies, every);
-  self_->monitors.fluxes.emplace_back(self_->state, plane, frequencies, every);
-  self_->scene.add_monitor('p', static_cast<int>(plane.normal), plane.region, every, frequencies);
-  return FluxId{self_->monitors.fluxes.size() - 1};
+    validate_plane(self_->lattice, plane, "the monitor's plane");
+    validate_frequencies(self_->lattice, frequencies, every);
+    self_->monitors.fluxes.emplace_back(self_->state, plane, frequencies, every);
+    self_->scene.add_monitor('p', static_cast<int>(plane.normal), plane.region, every, frequencies);
+    return FluxId{self_->monitors.fluxes.size() - 1};
   });
 }
 
 FluxId Simulation::add_flux(const Box& box, const std::vector<double>& frequencies,
                             std::int64_t every) {
   return self_->team.together([&] {
-  validate_box(grid(), box, "the monitor's box");
-  validate_frequencies(self_->lattice, frequencies, every);
-  self_->monitors.fluxes.emplace_back(self_->state, box, frequencies, every);
-  self_->scene.add_monitor('b', 0, box, every, frequencies);
-  return FluxId{self_->monitors.fluxes.size() - 1};
+    validate_box(grid(), box, "the monitor's box");
+    validate_frequencies(self_->lattice, frequencies, every);
+    self_->monitors.fluxes.emplace_back(self_->state, box, frequencies, every);
+    self_->scene.add_monitor('b', 0, box, every, frequencies);
+    return FluxId{self_->monitors.fluxes.size() - 1};
   });
 }
 
 EnergyId Simulation::add_energy(const Box& region, std::int64_t every) {
   return self_->team.together([&] {
-  validate_box(grid(), region, "the monitor's region");
-  validate_interval(every);
-  self_->monitors.energies.push_back({self_->lattice.with_walls(region), every, {}});
-  self_->scene.add_monitor('e', 0, region, every);
-  return EnergyId{self_->monitors.energies.size() - 1};
+    validate_box(grid(), region, "the monitor's region");
+    validate_interval(every);
+    self_->monitors.energies.push_back({self_->lattice.with_walls(region), every, {}});
+    self_->scene.add_monitor('e', 0, region, every);
+    return EnergyId{self_->monitors.energies.size() - 1};
   });
 }
 
 Stop Simulation::run(std::int64_t steps, const ProgressCallback& progress) {
-  return self_->team.together([&] {
-  return self_->run(steps, std::nullopt, progress);
-  });
+  return self_->team.together([&] { return self_->run(steps, std::nullopt, progress); });
 }
 
 Stop Simulation::run_until_decayed(double ratio, std::int64_t most_steps,
                                    const ProgressCallback& progress) {
   return self_->team.together([&] {
-  if (!(ratio > 0 && ratio < 1))
-    refuse(fmt::format("the ratio of decay is {}, and must be between 0 and 1", ratio));
-  return self_->run(most_steps, ratio, progress);
+    if (!(ratio > 0 && ratio < 1))
+      refuse(fmt::format("the ratio of decay is {}, and must be between 0 and 1", ratio));
+    return self_->run(most_steps, ratio, progress);
   });
 }
 
 Recording<float> Simulation::result(RecordingId recording) const {
-  return self_->team.together([&] {
-  return Implementation::find(self_->monitors.recorders, recording).result();
-  });
+  return self_->team.together(
+      [&] { return Implementation::find(self_->monitors.recorders, recording).result(); });
 }
 
 Array<std::complex<float>> Simulation::result(DftId dft) const {
   return self_->team.together([&] {
-  RunningTransform& transform = Implementation::find(self_->monitors.transforms, dft);
-  require_samples(transform.samples);
-  std::vector<std::int64_t> shape = shape_of(transform.nodes());
-  shape.insert(shape.begin(), static_cast<std::int64_t>(transform.frequencies().size()));
-  return Array<std::complex<float>>{shape, transform.values()};
+    RunningTransform& transform = Implementation::find(self_->monitors.transforms, dft);
+    require_samples(transform.samples);
+    std::vector<std::int64_t> shape = shape_of(transform.nodes());
+    shape.insert(shape.begin(), static_cast<std::int64_t>(transform.frequencies().size()));
+    return Array<std::complex<float>>{shape, transform.values()};
   });
 }
 
 Flux Simulation::result(FluxId flux) const {
-  return self_->team.together([&] {
-  return Implementation::find(self_->monitors.fluxes, flux).result();
-  });
+  return self_->team.together(
+      [&] { return Implementation::find(self_->monitors.fluxes, flux).result(); });
 }
 
 Recording<double> Simulation::result(EnergyId energy) const {
   return self_->team.together([&] {
-  Recording<double> recording = Implementation::find(self_->monitors.energies, energy).taken;
-  recording.values.shape = {static_cast<std::int64_t>(recording.times.size())};
-  require_samples(recording.values.shape[0]);
-  return recording;
+    Recording<double> recording = Implementation::find(self_->monitors.energies, energy).taken;
+    recording.values.shape = {static_cast<std::int64_t>(recording.times.size())};
+    require_samples(recording.values.shape[0]);
+    return recording;
   });
 }
 
 void Simulation::copy_field(Component component, const Box& region, View<float> into) const {
   self_->team.together([&] {
-  validate_component(component);
-  validate_box(grid(), region, "the field's region");
-  const auto cells = static_cast<std::size_t>(extent_of(region).count());
-  if (into.size() != cells)
-    refuse(fmt::format("the field's region has {} cells, and there is room for {}", cells,
-                       into.size()));
-  const bool is_on_host = !is_device_memory(self_->state.device, into.data());
-  self_->state.transfer.gather(self_->state.field(component, region),
-                             static_cast<float>(1 / self_->state.scale), into.data());
-  if (is_on_host) require_finite(into);
+    validate_component(component);
+    validate_box(grid(), region, "the field's region");
+    const auto cells = static_cast<std::size_t>(extent_of(region).count());
+    if (into.size() != cells)
+      refuse(fmt::format("the field's region has {} cells, and there is room for {}", cells,
+                         into.size()));
+    const bool is_on_host = !is_device_memory(self_->state.device, into.data());
+    self_->state.transfer.gather(self_->state.field(component, region),
+                                 static_cast<float>(1 / self_->state.scale), into.data());
+    if (is_on_host) require_finite(into);
   });
 }
 
 Array<float> Simulation::field(Component component, const Box& region) const {
   return self_->team.together([&] {
-  validate_box(grid(), region, "the field's region");
-  Array<float> result = {shape_of(region), std::vector<float>(extent_of(region).count())};
-  copy_field(component, region, result.values);
-  return result;
+    validate_box(grid(), region, "the field's region");
+    Array<float> result = {shape_of(region), std::vector<float>(extent_of(region).count())};
+    copy_field(component, region, result.values);
+    return result;
   });
 }
 
@@ -264,30 +257,26 @@ Array<float> Simulation::field(Component component) const {
 
 Array<float> Simulation::permittivity(Component component, const Box& region) const {
   return self_->team.together([&] {
-  require_electric(component, "a permittivity");
-  validate_box(grid(), region, "the permittivity's region");
-  return Array<float>{shape_of(region), self_->media.permittivity(component, region)};
+    require_electric(component, "a permittivity");
+    validate_box(grid(), region, "the permittivity's region");
+    return Array<float>{shape_of(region), self_->media.permittivity(component, region)};
   });
 }
 
 double Simulation::energy(const Box& region) const {
   return self_->team.together([&] {
-  validate_box(grid(), region, "the energy's region");
-  const double total = self_->state.survey(self_->lattice.with_walls(region)).energy;
-  if (!std::isfinite(total)) report_divergence("the fields are no longer finite");
-  return total;
+    validate_box(grid(), region, "the energy's region");
+    const double total = self_->state.survey(self_->lattice.with_walls(region)).energy;
+    if (!std::isfinite(total)) report_divergence("the fields are no longer finite");
+    return total;
   });
 }
 
 void Simulation::save_checkpoint(const std::string& path) const {
-  self_->team.together([&] {
-  write_checkpoint(*self_, path);
-  });
+  self_->team.together([&] { write_checkpoint(*self_, path); });
 }
 void Simulation::load_checkpoint(const std::string& path) {
-  self_->team.together([&] {
-  read_checkpoint(*self_, path);
-  });
+  self_->team.together([&] { read_checkpoint(*self_, path); });
 }
 
 const Grid& Simulation::grid() const noexcept {

@@ -40,7 +40,8 @@ class Pacer {
 
 }  // namespace
 
-Solver::Solver(detail::Team& its_team, const Device& device, const Grid& valid_grid, StreamHandle stream)
+Solver::Solver(detail::Team& its_team, const Device& device, const Grid& valid_grid,
+               StreamHandle stream)
     : team(its_team),
       engine(device.is_gpu() ? make_gpu_engine(device, stream) : make_cpu_engine()),
       lattice(plan_lattice(valid_grid, device, *engine, team)),
@@ -56,9 +57,11 @@ void Solver::require_the_same_scene() {
   const std::vector<std::uint32_t> own = scene.values();
   for (std::size_t i = 0; i < own.size(); ++i) {
     const std::vector<double> all = team.gather(own[i]);
-    const auto other = std::find_if(all.begin(), all.end(), [&](double value) { return value != all[0]; });
+    const auto other =
+        std::find_if(all.begin(), all.end(), [&](double value) { return value != all[0]; });
     if (other == all.end()) continue;
-    refuse(fmt::format("the scenes of ranks 0 and {} differ in their {}", other - all.begin(), SceneFingerprints::names[i]),
+    refuse(fmt::format("the scenes of ranks 0 and {} differ in their {}", other - all.begin(),
+                       SceneFingerprints::names[i]),
            {"make the same calls with the same values on every rank"});
   }
 }
@@ -70,9 +73,11 @@ void Solver::prepare() {
   drive.follow(media);
   std::vector<Patch> poles;
   media.add_patches(poles);
-  state.is_blocked = state.is_blocked && can_go_on_blocking(lattice, state.step(), poles, *engine, team);
+  state.is_blocked =
+      state.is_blocked && can_go_on_blocking(lattice, state.step(), poles, *engine, team);
   if (state.is_blocked)
-    engine->follow_materials(state.step(), static_cast<float>(state.time_step() / lattice.least_permittivity()));
+    engine->follow_materials(state.step(),
+                             static_cast<float>(state.time_step() / lattice.least_permittivity()));
   media_have_changed = false;
 }
 
@@ -86,7 +91,8 @@ std::vector<NamedSection> Solver::scaled_sections() {
 // which leaves room for a focus that gathers 128 times the peak.
 void Solver::choose_scale() {
   const std::int64_t steps = steps_between_checks - clock.steps_done % steps_between_checks;
-  const double reach = 4 * (known_peak_ ? *known_peak_ : checked_totals().peak) + drive.strength(clock.steps_done, steps);
+  const double reach = 4 * (known_peak_ ? *known_peak_ : checked_totals().peak) +
+                       drive.strength(clock.steps_done, steps);
   clock.scale_is_due = false;
   if (reach == 0 || (reach * state.scale >= 0x1p6 && reach * state.scale <= 0x1p11)) return;
   const double scale = std::ldexp(1.0, std::clamp(8 - std::ilogb(reach), -120, 120));
@@ -112,9 +118,12 @@ int Solver::sample_sources(int depth, std::array<double, deepest>& strengths) {
 void Solver::sweep(std::int64_t most_steps) {
   std::array<double, deepest> strengths = {};
   const std::int64_t before = clock.steps_done;
-  const int depth = sample_sources(
-      static_cast<int>(std::min({std::int64_t{state.is_blocked ? deepest : 1}, most_steps, monitors.longest_sweep(before)})), strengths);
-  if (lattice.grid.precision == Precision::fp16 && (clock.scale_is_due || before % steps_between_checks == 0))
+  const int depth =
+      sample_sources(static_cast<int>(std::min({std::int64_t{state.is_blocked ? deepest : 1},
+                                                most_steps, monitors.longest_sweep(before)})),
+                     strengths);
+  if (lattice.grid.precision == Precision::fp16 &&
+      (clock.scale_is_due || before % steps_between_checks == 0))
     choose_scale();
 
   patches_.clear();
@@ -175,7 +184,8 @@ Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
   }
   prepare();
   known_peak_.reset();
-  const std::int64_t between_checks = decay_ratio ? steps_between_decay_checks : steps_between_checks;
+  const std::int64_t between_checks =
+      decay_ratio ? steps_between_decay_checks : steps_between_checks;
   const std::int64_t first = clock.steps_done;
   const auto done = [&] { return clock.steps_done - first; };
   Stop stop = Stop::finished;
@@ -189,7 +199,8 @@ Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
     }
     synchronize(state.device, state.stream);
     const bool goes_on = !progress || progress(done(), stop == Stop::decayed ? done() : steps);
-    if (team.least(goes_on ? 1 : 0) == 0 && stop == Stop::finished && done() < steps) stop = Stop::cancelled;
+    if (team.least(goes_on ? 1 : 0) == 0 && stop == Stop::finished && done() < steps)
+      stop = Stop::cancelled;
   }
   if (clock.steps_done - last_check_ >= steps_between_decay_checks) checked_totals();
   return stop;

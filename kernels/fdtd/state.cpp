@@ -39,7 +39,8 @@ StepArguments shape_step(const Lattice& lattice, bool on_gpu) {
   if (lattice.grid.precision == Precision::fp16)
     step.storage = on_gpu ? Storage::half : Storage::rounded;
   // Tiles are cut between sectors of the GPU's cache, which hold two quads, and so must rows be.
-  const int grain = cells_in_quad(step.storage) * (on_gpu && layout.nz > 8 * cells_in_quad(step.storage) ? 2 : 1);
+  const int grain =
+      cells_in_quad(step.storage) * (on_gpu && layout.nz > 8 * cells_in_quad(step.storage) ? 2 : 1);
   layout.pitch = (layout.nz + grain - 1) / grain * grain;
   layout.plane = static_cast<long long>(layout.ny) * layout.pitch;
   layout.component = (layout.nx + 1) * layout.plane / alignment * alignment + stagger;
@@ -67,7 +68,8 @@ std::uint64_t bytes_needed(const StepArguments& shape, bool on_gpu, bool is_bloc
   return (floats + (on_gpu ? 2 : 1) * floats_for(changing, shape.storage)) * sizeof(float);
 }
 
-State::State(const Device& on, const Lattice& its_lattice, StreamHandle queue, Engine& its_engine, detail::Team& its_team)
+State::State(const Device& on, const Lattice& its_lattice, StreamHandle queue, Engine& its_engine,
+             detail::Team& its_team)
     : device(on),
       lattice(its_lattice),
       stream(queue),
@@ -91,12 +93,13 @@ void State::check_that_it_fits() const {
   std::vector<std::string> fixes;
   if (step_.storage == Storage::single && device.is_gpu())
     fixes.emplace_back("Precision::fp16 takes 36 bytes a cell in place of 60");
-  fixes.emplace_back(lattice.is_divided() ? "use more ranks" : "divide it among devices with FdtdKernels::fdtd_mpi");
+  fixes.emplace_back(lattice.is_divided() ? "use more ranks"
+                                          : "divide it among devices with FdtdKernels::fdtd_mpi");
   fail(cause::out_of_memory,
        fmt::format(
            "{} grid of {} x {} x {} cells needs {} ({} bytes), and the {} has {} ({} bytes) free",
-           lattice.is_divided() ? "a slab of a" : "a", cells.x, cells.y, cells.z, format_size(needed), needed, device.is_gpu() ? "GPU" : "CPU",
-           format_size(free), free),
+           lattice.is_divided() ? "a slab of a" : "a", cells.x, cells.y, cells.z,
+           format_size(needed), needed, device.is_gpu() ? "GPU" : "CPU", format_size(free), free),
        fixes);
 }
 
@@ -118,8 +121,13 @@ void State::allocate_axis(int axis) {
   buffers_.back().upload(values, 0, stream);
   const auto table = [&](Table row) { return all + 1LL * row * length; };
   AxisTables& tables = step_.axes[axis];
-  tables = {all, table(h_slope), table(e_slope), table(keep_whole), table(keep_half),
-            tables.uniform, tables.lossless};
+  tables = {all,
+            table(h_slope),
+            table(e_slope),
+            table(keep_whole),
+            table(keep_half),
+            tables.uniform,
+            tables.lossless};
   PmlAxis& pml = step_.pml[axis];
   pml.h = {table(h_decay), table(h_gain), nullptr, nullptr};
   pml.e = {table(e_decay), table(e_gain), nullptr, nullptr};
@@ -174,7 +182,8 @@ int State::array_of(Component component) const {
 Section State::on_grid(const void* arrays, Storage storage, Component component,
                        const Box& nodes) const {
   const Strided values = strides(arrays, storage, step_.grid.ny, step_.grid.pitch);
-  return Section{lattice.held(), values.moved(array_of(component) * step_.grid.component)}.part(nodes);
+  return Section{lattice.held(), values.moved(array_of(component) * step_.grid.component)}.part(
+      nodes);
 }
 
 Section State::field(Component component, const Box& nodes) const {
@@ -206,7 +215,8 @@ Patch State::patch(Component component, const Section& values) const {
   for (int axis = 0; axis < 3; ++axis) {
     const int outer = lattice.outer_axis(axis);
     const std::int64_t first = lattice.lines[outer].first;
-    patch.cells[axis] = {static_cast<int>(values.box.begin[outer] - first), static_cast<int>(values.box.end[outer] - first)};
+    patch.cells[axis] = {static_cast<int>(values.box.begin[outer] - first),
+                         static_cast<int>(values.box.end[outer] - first)};
     patch.stride[axis] = values.values.stride[outer];
   }
   return patch;
@@ -216,8 +226,9 @@ Patch State::patch(Component component, const Section& values) const {
 Arrays State::psi(int axis, bool electric, bool is_high) const {
   const int inner = lattice.inner_axis(axis);
   const PmlAxis& pml = step_.pml[inner];
-  Strided values = strides(electric ? pml.e.psi_in : pml.h.psi_in, step_.storage,
-                           inner == 1 ? pml.depth : step_.grid.ny, inner == 2 ? pml.depth : step_.grid.pitch);
+  Strided values =
+      strides(electric ? pml.e.psi_in : pml.h.psi_in, step_.storage,
+              inner == 1 ? pml.depth : step_.grid.ny, inner == 2 ? pml.depth : step_.grid.pitch);
   if (inner == 2) values.stride[lattice.outer_axis(1)] = pml.thickness(is_high);
   const long long low_face = pml.low_end * (inner == 2 ? step_.grid.ny : values.stride[axis]);
   Box box = lattice.held();
@@ -227,7 +238,8 @@ Arrays State::psi(int axis, bool electric, bool is_high) const {
 }
 
 std::vector<Arrays> State::changing_arrays() const {
-  std::vector<Arrays> all = {{field(electric_along(lattice.outer_axis(0)), lattice.held()), 6, step_.grid.component}};
+  std::vector<Arrays> all = {
+      {field(electric_along(lattice.outer_axis(0)), lattice.held()), 6, step_.grid.component}};
   for (int axis = 0; axis < 3; ++axis) {
     if (step_.pml[lattice.inner_axis(axis)].depth == 0) continue;
     for (const bool electric : {false, true}) {
@@ -261,7 +273,8 @@ std::vector<NamedSection> State::changing_sections() const {
     const Component of =
         electric ? magnetic_along(axis + 1 + array) : electric_along(axis + 1 + array);
     sections.push_back(
-        {fmt::format("pml/{}-{}/{}", axis_names[axis], is_high ? "high" : "low", name_of(of)), section});
+        {fmt::format("pml/{}-{}/{}", axis_names[axis], is_high ? "high" : "low", name_of(of)),
+         section});
   }
   return sections;
 }

@@ -36,7 +36,8 @@ struct Totals {
 class State {
  public:
   /// Throws before it allocates the arrays if they do not fit. They start as zeros.
-  State(const Device& on, const Lattice& its_lattice, StreamHandle queue, Engine& its_engine, detail::Team& its_team);
+  State(const Device& on, const Lattice& its_lattice, StreamHandle queue, Engine& its_engine,
+        detail::Team& its_team);
 
   const Device device;
   const Lattice& lattice;
@@ -68,7 +69,8 @@ class State {
 
   /// An array of one's own over a box, in the order in which the stepper passes it.
   Section arrange(float* data, const Box& nodes) const;
-  /// For the caller to give its kind, its levels and its arrays, which have the strides of `values`.
+  /// For the caller to give its kind, its levels and its arrays, which have the strides of
+  /// `values`.
   Patch patch(Component component, const Section& values) const;
 
   /// In true units, and of all processes. It waits for the stream.

@@ -53,7 +53,8 @@ enum class Stage { before_h, before_e, after_h, after_e };
 
 /// Calls `run` with the operations of a stage, within some planes and rows.
 template <class Run>
-void for_each_patch_work(const Sweep& sweep, int level, Stage stage, Span planes, Span rows, const Run& run) {
+void for_each_patch_work(const Sweep& sweep, int level, Stage stage, Span planes, Span rows,
+                         const Run& run) {
   const StepArguments& step = sweep.step;
   const bool electric = stage == Stage::before_e || stage == Stage::after_e;
   const bool is_after = stage == Stage::after_h || stage == Stage::after_e;
@@ -63,11 +64,21 @@ void for_each_patch_work(const Sweep& sweep, int level, Stage stage, Span planes
     const Span y = patch.cells[1].within(rows);
     const Span z = patch.cells[2];
     if (y.is_empty()) continue;
-    const long long at = patch.array * step.grid.component + step.grid.offset(x.begin, y.begin, z.begin);
-    const Strided fields = {is_after ? step.out : const_cast<void*>(step.in), step.storage, {step.grid.plane, step.grid.pitch, 1}};
-    const auto from = [&](const float* array) { return electric && array != nullptr ? array + at : nullptr; };
-    const PatchWork work = {{{x.size(), y.size(), z.size()}}, patch, level, patch.index(x.begin, y.begin, z.begin),
-                            fields.moved(at), from(step.coefficients), from(step.half_conductivities)};
+    const long long at =
+        patch.array * step.grid.component + step.grid.offset(x.begin, y.begin, z.begin);
+    const Strided fields = {is_after ? step.out : const_cast<void*>(step.in),
+                            step.storage,
+                            {step.grid.plane, step.grid.pitch, 1}};
+    const auto from = [&](const float* array) {
+      return electric && array != nullptr ? array + at : nullptr;
+    };
+    const PatchWork work = {{{x.size(), y.size(), z.size()}},
+                            patch,
+                            level,
+                            patch.index(x.begin, y.begin, z.begin),
+                            fields.moved(at),
+                            from(step.coefficients),
+                            from(step.half_conductivities)};
     if (patch.kind == Patch::Kind::tap) {
       if (is_after) run(Sample{work});
     } else if (electric == is_after) {

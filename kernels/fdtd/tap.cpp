@@ -5,7 +5,11 @@
 namespace fdtdk::fdtd {
 
 Tap::Tap(State& state, Component component, const Box& held, std::int64_t every, std::size_t room)
-    : state_(&state), component_(component), held_(held), every_(every), room_(room),
+    : state_(&state),
+      component_(component),
+      held_(held),
+      every_(every),
+      room_(room),
       samples_(state.device, room * extent_of(held).count()) {}
 
 bool Tap::has_room(std::int64_t steps_done, int depth) const {
@@ -29,7 +33,8 @@ void Tap::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int de
 int Tap::note_sweep(std::int64_t steps_done, int depth) {
   const std::size_t earlier = times_.size();
   for (int level = 0; level < depth; ++level) {
-    if (is_due(steps_done, level)) times_.push_back(state_->lattice.time_of(component_, steps_done + level + 1));
+    if (is_due(steps_done, level))
+      times_.push_back(state_->lattice.time_of(component_, steps_done + level + 1));
   }
   return static_cast<int>(times_.size() - earlier);
 }

@@ -27,7 +27,9 @@ class Tap {
   std::vector<double> take_times();
 
  private:
-  bool is_due(std::int64_t steps_done, int level) const { return (steps_done + level + 1) % every_ == 0; }
+  bool is_due(std::int64_t steps_done, int level) const {
+    return (steps_done + level + 1) % every_ == 0;
+  }
 
   State* state_;
   Component component_;

@@ -20,8 +20,13 @@ void for_each_piece(const Box& box, const std::function<void(const Box& piece)>&
   }
 }
 
-Transfer::Transfer(const Device& device, StreamHandle stream, Engine& engine, const Lattice& lattice, detail::Team& team)
-    : stream_(stream), engine_(engine), lattice_(lattice), team_(team), staging_(device, staged_values) {}
+Transfer::Transfer(const Device& device, StreamHandle stream, Engine& engine,
+                   const Lattice& lattice, detail::Team& team)
+    : stream_(stream),
+      engine_(engine),
+      lattice_(lattice),
+      team_(team),
+      staging_(device, staged_values) {}
 
 void Transfer::read(const Section& section, float factor, float* into) {
   for_each_piece(section.box, [&](const Box& piece) {

@@ -32,7 +32,8 @@ using Filler = std::function<std::vector<float>(const Box& piece)>;
 /// be read. Both wait for the stream.
 class Transfer {
  public:
-  Transfer(const Device& device, StreamHandle stream, Engine& engine, const Lattice& lattice, detail::Team& team);
+  Transfer(const Device& device, StreamHandle stream, Engine& engine, const Lattice& lattice,
+           detail::Team& team);
 
   /// `into` may be on the host or the device.
   void read(const Section& section, float factor, float* into);

@@ -25,7 +25,8 @@ RunningTransform::RunningTransform(State& state, Component component, const Box&
       frequencies_(std::move(frequencies)),
       towards_(towards),
       tap_(state, component, with_cells_behind(own_, towards), every,
-           std::max(Tap::most_in_a_sweep(every), std::min<std::size_t>(frequencies_.size(), deepest))),
+           std::max(Tap::most_in_a_sweep(every),
+                    std::min<std::size_t>(frequencies_.size(), deepest))),
       sums_(state.device, 2 * frequencies_.size() * extent_of(own_).count()),
       // A GPU's threads take neighbouring cells, and a CPU's vectors neighbouring frequencies.
       cell_stride_(state.device.is_gpu() ? 2 : 2 * static_cast<long long>(frequencies_.size())),
@@ -110,7 +111,8 @@ void RunningTransform::set_values(const std::vector<std::complex<float>>& values
   }
   const Section sums = section();
   state_->transfer.write(sums, [&](const Box& piece) {
-    const float* first = reinterpret_cast<const float*>(own.data()) + number_in(sums.box, piece.begin);
+    const float* first =
+        reinterpret_cast<const float*>(own.data()) + number_in(sums.box, piece.begin);
     return std::vector<float>(first, first + extent_of(piece).count());
   });
 }
@@ -149,7 +151,8 @@ void FluxSurface::add_face(State& state, Box face, int normal, double sign,
     const int across = (normal + 3 - turn) % 3;
     const Line& line = state.lattice.lines[across];
     Box nodes = face;
-    nodes.end[across] = line.flat ? 1 : std::min(face.end[across] + 1, line.nodes() + (line.wraps ? 1 : 0));
+    nodes.end[across] =
+        line.flat ? 1 : std::min(face.end[across] + 1, line.nodes() + (line.wraps ? 1 : 0));
     if (nodes.end[across] == 1 && line.starts_in_conductor()) continue;
     for_each_cell(nodes, [&](const Index& node) {
       const std::int64_t i = node[across];

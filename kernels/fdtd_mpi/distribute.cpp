@@ -5,7 +5,8 @@
 
 namespace fdtdk::fdtd::mpi {
 
-Simulation distribute(MPI_Comm communicator, const Device& device, const Grid& grid, StreamHandle stream) {
+Simulation distribute(MPI_Comm communicator, const Device& device, const Grid& grid,
+                      StreamHandle stream) {
   return {std::make_unique<MpiTeam>(communicator), device, grid, stream};
 }
 

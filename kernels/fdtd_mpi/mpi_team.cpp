@@ -90,7 +90,8 @@ std::vector<MpiTeam::Answer> MpiTeam::call_roll(Call call, double value) {
   MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, answers.data(), sizeof(Answer), MPI_BYTE, communicator_);
   for (int rank = 0; rank < size_ && !ending_; ++rank) {
     if (answers[rank].call != Call::leave) continue;
-    ending_ = Error({cause::rank_failed, Severity::error,
+    ending_ = Error({cause::rank_failed,
+                     Severity::error,
                      "rank " + std::to_string(rank) + " has destroyed its part of the simulation",
                      {"look for an exception or an early return on that rank"}});
   }
@@ -106,7 +107,8 @@ std::vector<MpiTeam::Answer> MpiTeam::meet(Call call, double value) {
   if (std::any_of(answers.begin(), answers.end(), has_failed))
     throw_everywhere(share_failure(answers, nullptr));
   for (int rank = 1; rank < size_; ++rank) {
-    if (answers[rank].call == answers[0].call && (call == Call::gather || answers[rank].value == answers[0].value))
+    if (answers[rank].call == answers[0].call &&
+        (call == Call::gather || answers[rank].value == answers[0].value))
       continue;
     throw_everywhere(misuse("ranks 0 and " + std::to_string(rank) + " make different calls",
                             "make the same calls with the same values on every rank"));
@@ -121,7 +123,8 @@ Error MpiTeam::share_failure(const std::vector<Answer>& answers, const std::exce
   const Error error = rank_ == root ? as_error(own) : Error({});
   Finding finding = error.finding();
   finding.cause = broadcast(finding.cause, root, communicator_);
-  finding.message = "rank " + std::to_string(root) + ": " + broadcast(finding.message, root, communicator_);
+  finding.message =
+      "rank " + std::to_string(root) + ": " + broadcast(finding.message, root, communicator_);
   finding.fixes.resize(broadcast(static_cast<int>(finding.fixes.size()), root, communicator_));
   for (std::string& fix : finding.fixes) fix = broadcast(fix, root, communicator_);
   return Error(finding, broadcast(error.cuda_error(), root, communicator_));
@@ -162,7 +165,8 @@ void MpiTeam::start_exchange(const std::array<Halo, 2>& halos) {
   for (const int side : {0, 1}) {
     const int neighbour = (rank_ + (side == 0 ? size_ - 1 : 1)) % size_;
     for_each_message(halos[side].incoming, [&](char* first, int count) {
-      MPI_Irecv(first, count, MPI_BYTE, neighbour, 1 - side, communicator_, &requests_.emplace_back());
+      MPI_Irecv(first, count, MPI_BYTE, neighbour, 1 - side, communicator_,
+                &requests_.emplace_back());
     });
     for_each_message(halos[side].outgoing, [&](const char* first, int count) {
       MPI_Isend(first, count, MPI_BYTE, neighbour, side, communicator_, &requests_.emplace_back());

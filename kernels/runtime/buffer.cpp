@@ -69,7 +69,8 @@ void transfer(const Device& device, void* to, const void* from, std::size_t byte
 std::shared_ptr<char> allocate_pinned(const Device& gpu, std::size_t bytes) {
   const DeviceState& state = DeviceState::of(gpu);
   void* memory = nullptr;
-  state.checked("allocate pinned memory", [&] { return state.cuda.host_allocate(&memory, bytes, 0); });
+  state.checked("allocate pinned memory",
+                [&] { return state.cuda.host_allocate(&memory, bytes, 0); });
   return {static_cast<char*>(memory), [gpu](char* pinned) {
             const DeviceState& owner = DeviceState::of(gpu);
             owner.in_context([&] { return owner.cuda.host_free(pinned); });

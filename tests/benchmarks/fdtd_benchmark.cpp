@@ -90,10 +90,12 @@ void cube(benchmark::State& state, const Cube& scene) {
   }
   const Waveform kick([](double) { return 1; }, 1);
   simulation.add_source({Component::ez, grid.all(), kick, std::move(values)});
-  simulation.add_source({Component::ey, Box::at({n / 2, n / 2, n / 2}), gaussian_pulse(0.02, 1000)});
+  simulation.add_source(
+      {Component::ey, Box::at({n / 2, n / 2, n / 2}), gaussian_pulse(0.02, 1000)});
   if (scene.flux_normal) {
     std::vector<double> frequencies;
-    while (frequencies.size() < 10) frequencies.push_back(0.01 + 0.002 * static_cast<double>(frequencies.size()));
+    while (frequencies.size() < 10)
+      frequencies.push_back(0.01 + 0.002 * static_cast<double>(frequencies.size()));
     simulation.add_flux(grid.plane(*scene.flux_normal, 0.75 * static_cast<double>(n)), frequencies);
   }
   simulation.run(12);
@@ -120,7 +122,10 @@ void add(const std::string& name, Measure measure, Arguments... arguments) {
     }
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it
-  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->UseRealTime()->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(name.c_str(), run)
+      ->Iterations(1)
+      ->UseRealTime()
+      ->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace

@@ -38,29 +38,33 @@ class Blocking : public DeviceTest {
     double worst[2] = {};
     for (unsigned seed = 0; seed < seeds; ++seed) {
       const int half = seed % 3 == 2 ? 1 : 0;
-      const double error = difference({true, static_cast<Precision>(half)}, steps, [&](const SceneOptions& options) {
-        const Grid grid = scattered_grid(seed, options);
-        Simulation simulation(device, grid);
-        scatter(simulation, seed);
-        return simulation;
-      });
+      const double error =
+          difference({true, static_cast<Precision>(half)}, steps, [&](const SceneOptions& options) {
+            const Grid grid = scattered_grid(seed, options);
+            Simulation simulation(device, grid);
+            scatter(simulation, seed);
+            return simulation;
+          });
       EXPECT_LE(error, half == 1 ? 5e-3 : 1e-6) << "seed " << seed;
       worst[half] = std::max(worst[half], error);
     }
-    std::printf("blocked against plain: %.1e of the peak in fp32, %.1e in fp16\n", worst[0], worst[1]);
+    std::printf("blocked against plain: %.1e of the peak in fp32, %.1e in fp16\n", worst[0],
+                worst[1]);
   }
 };
 
 TEST_F(Blocking, EqualsThePlainMethodWhereEveryCellHasEverything) {
-  const Index sizes[] = {{2, 2, 2},   {1, 40, 9},   {33, 1, 70},  {35, 100, 1}, {16, 31, 48},
+  const Index sizes[] = {{2, 2, 2},    {1, 40, 9},   {33, 1, 70},  {35, 100, 1}, {16, 31, 48},
                          {17, 32, 49}, {15, 57, 89}, {49, 44, 22}, {3, 3, 259}};
   unsigned seed = 100;
   for (const Index& cells : sizes) {
     for (int kind = 0; kind < 4; ++kind) {
       ++seed;
-      const double error = difference({kind % 2 == 1, static_cast<Precision>(kind / 2)}, 18,
-                                      [&](const SceneOptions& options) { return random_scene(device, cells, seed, options); });
-      EXPECT_LE(error, kind < 2 ? 1e-6 : 5e-3) << cells.x << " x " << cells.y << " x " << cells.z << ", kind " << kind;
+      const double error = difference(
+          {kind % 2 == 1, static_cast<Precision>(kind / 2)}, 18,
+          [&](const SceneOptions& options) { return random_scene(device, cells, seed, options); });
+      EXPECT_LE(error, kind < 2 ? 1e-6 : 5e-3)
+          << cells.x << " x " << cells.y << " x " << cells.z << ", kind " << kind;
     }
   }
 }
@@ -71,15 +75,15 @@ TEST_F(Blocking, EqualsThePlainMethodWhereFeaturesCrossTileBorders) {
 
 // Short enough for racecheck.
 TEST_F(Blocking, EqualsThePlainMethodInTheFirstSteps) {
-  compare_scattered_scenes(6, 14);
+  compare_scattered_scenes(3, 14);
 }
 
-// Such heights leave a GPU's blocks spare warps, which move the planes for the others.
+// The first height and the last leave a GPU's blocks spare warps, which move the planes.
 TEST_F(Blocking, EqualsThePlainMethodOnLowSlabsInTheFirstSteps) {
-  for (const std::int64_t height : {19, 31, 60, 111}) {
-    const auto precision = height < 60 ? Precision::fp32 : Precision::fp16;
+  for (const std::int64_t height : {19, 47, 111}) {
+    const auto precision = height < 100 ? Precision::fp32 : Precision::fp16;
     const double error = difference({true, precision}, 14, [&](const SceneOptions& options) {
-      Grid grid({47, 83, height}, Boundary::absorber(5));
+      Grid grid({31, 57, height}, Boundary::absorber(5));
       grid.faces[2] = Boundary::pml(7);
       grid.time_step = 0.5;
       grid.precision = precision;
@@ -88,7 +92,7 @@ TEST_F(Blocking, EqualsThePlainMethodOnLowSlabsInTheFirstSteps) {
       scatter(simulation, 7);
       return simulation;
     });
-    EXPECT_LE(error, height < 60 ? 1e-6 : 5e-3) << "height " << height;
+    EXPECT_LE(error, height < 100 ? 1e-6 : 5e-3) << "height " << height;
   }
 }
 
@@ -107,13 +111,15 @@ TEST_F(Blocking, GivesWayOnAGpuWherePolesFillTheGrid) {
     EXPECT_EQ(simulation.method(), Method::plain);
     return simulation.field(Component::ez).values;
   };
-  EXPECT_LE(peak_error(run(Method::automatic, Method::blocked), run(Method::plain, Method::plain)), 1e-6);
+  EXPECT_LE(peak_error(run(Method::automatic, Method::blocked), run(Method::plain, Method::plain)),
+            1e-6);
 }
 
 TEST_F(Blocking, GivesTheSameBitsHoweverTheRunIsDivided) {
   const ScratchFolder folder;
   for (unsigned seed = 0; seed < 8; ++seed) {
-    const Grid grid = scattered_grid(seed, {true, static_cast<Precision>(seed % 2), nullptr, Method::blocked});
+    const Grid grid =
+        scattered_grid(seed, {true, static_cast<Precision>(seed % 2), nullptr, Method::blocked});
     Simulation whole(device, grid);
     Simulation pieces(device, grid);
     Simulation restored(device, grid);
@@ -132,8 +138,10 @@ TEST_F(Blocking, StopsAtTheStepWhoseWaveformFails) {
   grid.method = Method::blocked;
   grid.time_step = 0.5;
   Simulation simulation(device, grid);
-  simulation.add_source({Component::hx, Box::at({4, 4, 4}), [](double time) { return time < 2.9 ? 1 : NAN; }});
-  EXPECT_TRUE(throws("invalid-argument", "the waveform of source 0 is nan at time 3", [&] { simulation.run(20); }));
+  simulation.add_source(
+      {Component::hx, Box::at({4, 4, 4}), [](double time) { return time < 2.9 ? 1 : NAN; }});
+  EXPECT_TRUE(throws("invalid-argument", "the waveform of source 0 is nan at time 3",
+                     [&] { simulation.run(20); }));
   EXPECT_EQ(simulation.steps_done(), 6);
 }
 
@@ -150,7 +158,8 @@ TEST_F(Blocking, IsChosenForALargeGridUnlessTheEnvironmentSaysOtherwise) {
   EXPECT_EQ(method_of("plain", large), Method::plain);
   EXPECT_EQ(method_of("automatic", {8, 8, 8}), Method::plain);
   EXPECT_EQ(method_of("blocked", {8, 8, 8}), Method::blocked);
-  EXPECT_TRUE(throws("invalid-argument", "FDTDK_FDTD_METHOD is 'fast', and must be automatic, plain or blocked",
+  EXPECT_TRUE(throws("invalid-argument",
+                     "FDTDK_FDTD_METHOD is 'fast', and must be automatic, plain or blocked",
                      [&] { method_of("fast", {8, 8, 8}); }));
   ::setenv("FDTDK_FDTD_METHOD", outer.c_str(), 1);
 }

@@ -52,9 +52,8 @@ TEST_F(Buffers, PassFromStreamToStreamThroughAnEvent) {
 
 TEST_F(Refusal, OfACopyPastTheEnd) {
   Buffer<int> buffer(device, 3);
-  EXPECT_TRUE(throws("invalid-argument", "2 elements from index 2 of a buffer of 3", [&] {
-    buffer.upload(Numbers{1, 2}, 2);
-  }));
+  EXPECT_TRUE(throws("invalid-argument", "2 elements from index 2 of a buffer of 3",
+                     [&] { buffer.upload(Numbers{1, 2}, 2); }));
   EXPECT_EQ(buffer.download(), Numbers(3));
 }
 

@@ -73,11 +73,12 @@ std::vector<float> parts_of(const std::vector<std::complex<float>>& values) {
 
 Simulation random_scene(const Device& device, Index cells, unsigned seed,
                         const SceneOptions& options) {
-  return random_scene([&](const Grid& grid) { return Simulation(device, grid, options.stream); }, cells, seed, options);
+  return random_scene([&](const Grid& grid) { return Simulation(device, grid, options.stream); },
+                      cells, seed, options);
 }
 
-Simulation random_scene(const std::function<Simulation(const Grid&)>& make, Index cells, unsigned seed,
-                        const SceneOptions& options) {
+Simulation random_scene(const std::function<Simulation(const Grid&)>& make, Index cells,
+                        unsigned seed, const SceneOptions& options) {
   Random random(seed);
   const Grid grid = random_grid(random, cells, options);
   Simulation simulation = make(grid);

@@ -25,8 +25,8 @@ fdtd::Simulation random_scene(const Device& device, fdtd::Index cells, unsigned 
                               const SceneOptions& options = {});
 
 /// The same, for a simulation that is made in another way.
-fdtd::Simulation random_scene(const std::function<fdtd::Simulation(const fdtd::Grid&)>& make, fdtd::Index cells,
-                              unsigned seed, const SceneOptions& options);
+fdtd::Simulation random_scene(const std::function<fdtd::Simulation(const fdtd::Grid&)>& make,
+                              fdtd::Index cells, unsigned seed, const SceneOptions& options);
 
 std::vector<float> all_fields(const fdtd::Simulation& simulation);
 /// What each monitor of a random scene has seen.

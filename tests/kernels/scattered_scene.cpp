@@ -23,7 +23,8 @@ Box scattered_box(Random& random, const Grid& grid) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t cells = grid.cells[axis];
     box.begin[axis] = random.below(5) == 0 ? 0 : random.below(cells - 1);
-    box.end[axis] = std::min(box.begin[axis] + 2 + random.below(random.below(2) == 0 ? 4 : cells), cells);
+    box.end[axis] =
+        std::min(box.begin[axis] + 2 + random.below(random.below(2) == 0 ? 4 : cells), cells);
   }
   return box;
 }
@@ -44,11 +45,13 @@ void scatter_monitors(Random& random, Simulation& simulation) {
   const Grid& grid = simulation.grid();
   const auto any_component = [&] { return static_cast<Component>(random.below(6)); };
   const Component probed = any_component();
-  simulation.add_probe(probed, {grid.cells.x / 2, 1 + random.below(grid.cells.y - 1), grid.cells.z - 1});
+  simulation.add_probe(probed,
+                       {grid.cells.x / 2, 1 + random.below(grid.cells.y - 1), grid.cells.z - 1});
   const Component recorded = any_component();
   simulation.add_snapshots(recorded, scattered_box(random, grid), 3);
   const Component transformed = any_component();
-  simulation.add_dft(transformed, scattered_box(random, grid), {0.0625, 0.125, 0.1875, 0.25, 0.3125});
+  simulation.add_dft(transformed, scattered_box(random, grid),
+                     {0.0625, 0.125, 0.1875, 0.25, 0.3125});
   const auto axis = static_cast<int>(random.below(3));
   const double position = grid.size()[axis] * random.between(0.25, 0.75);
   simulation.add_flux(grid.plane(static_cast<Axis>(axis), position), {0.125, 0.25}, 2);
@@ -87,16 +90,22 @@ void scatter(Simulation& simulation, unsigned seed) {
     std::vector<float> permittivities = random.values(grid.all(), 0.25, 0.5);
     for (float& value : permittivities) value = 1 / value;
     simulation.set_permittivity(electric[axis], permittivities);
-    if (conducts) simulation.set_conductivity(electric[axis], amounts_within(random, grid, conductor, 0.125));
+    if (conducts)
+      simulation.set_conductivity(electric[axis], amounts_within(random, grid, conductor, 0.125));
     if (random.below(2) == 0) {
       const Box box = scattered_box(random, grid);
-      simulation.set_pole(electric[axis], Pole::lorentz(0.5, 0.125, 0.03125), amounts_within(random, grid, box, 1));
+      simulation.set_pole(electric[axis], Pole::lorentz(0.5, 0.125, 0.03125),
+                          amounts_within(random, grid, box, 1));
     }
     // It fills the grid in the first step, and then leaves the tiles alone.
-    simulation.add_source({electric[axis], grid.all(), {[](double) { return 1; }, 0.5}, random.values(grid.all(), -1, 1)});
+    simulation.add_source({electric[axis],
+                           grid.all(),
+                           {[](double) { return 1; }, 0.5},
+                           random.values(grid.all(), -1, 1)});
     const Box box = scattered_box(random, grid);
     const auto component = static_cast<Component>(random.below(6));
-    simulation.add_source({component, box, continuous_wave(0.125, 1), random.values(box, -0.125, 0.125)});
+    simulation.add_source(
+        {component, box, continuous_wave(0.125, 1), random.values(box, -0.125, 0.125)});
   }
   scatter_monitors(random, simulation);
 }

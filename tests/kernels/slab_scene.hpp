@@ -29,7 +29,8 @@ inline void fill_slab(fdtd::Simulation& simulation) {
       const bool is_hole = std::hypot(column / cells.y % 24 - 12, column % cells.y % 24 - 12) < 7;
       for (std::int64_t z = 0; z < cells.z; ++z) {
         const bool is_silicon = !is_hole && std::abs(z - cells.z / 2) <= 5;
-        *value++ = (is_silicon ? 12.08F : 2.085F) * (0.98F + static_cast<float>(random() % 4096) * 1e-5F);
+        *value++ =
+            (is_silicon ? 12.08F : 2.085F) * (0.98F + static_cast<float>(random() % 4096) * 1e-5F);
       }
     }
     simulation.set_permittivity(component, values);
@@ -37,11 +38,13 @@ inline void fill_slab(fdtd::Simulation& simulation) {
   Plane plane = grid.plane(Axis::x, 60);
   plane.region.begin.z = 8;
   plane.region.end.z = cells.z - 8;
-  simulation.add_plane_wave({plane, Component::ey, continuous_wave(1 / 77.5), Direction::forward, 1.444});
+  simulation.add_plane_wave(
+      {plane, Component::ey, continuous_wave(1 / 77.5), Direction::forward, 1.444});
 }
 
 /// Over all three components of E.
-inline double relative_l2_error(const fdtd::Simulation& simulation, const fdtd::Simulation& reference) {
+inline double relative_l2_error(const fdtd::Simulation& simulation,
+                                const fdtd::Simulation& reference) {
   using fdtd::Component;
   double error = 0;
   double norm = 0;

@@ -25,14 +25,24 @@ foreach(device IN ITEMS cpu gpu)
     set(name ${device}.Mpi.With${ranks}Ranks)
     add_test(
       NAME ${name}
-      COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:fdtdk_mpi_tests> ${device}
+      COMMAND
+        "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:fdtdk_mpi_tests>
+        ${device}
     )
     set_tests_properties(
       ${name}
-      PROPERTIES LABELS "${device};mpi" ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "Skipped, since" TIMEOUT 300
+      PROPERTIES
+        LABELS "${device};mpi"
+        ENVIRONMENT "${environment}"
+        SKIP_REGULAR_EXPRESSION "Skipped, since"
+        TIMEOUT 300
     )
   endforeach()
 endforeach()
 
 fdtdk_add_python_tests(mpi)
-set_property(TEST mpi.ClusterExampleTest APPEND PROPERTY ENVIRONMENT ${environment} "FDTDK_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+set_property(
+  TEST mpi.ClusterExampleTest
+  APPEND
+  PROPERTY ENVIRONMENT ${environment} "FDTDK_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}"
+)

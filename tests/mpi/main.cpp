@@ -50,14 +50,16 @@ int main(int argc, char** argv) try {
   using namespace fdtdk;
   testing::InitGoogleTest(&argc, argv);
   const auto refuses = [] {
-    return test::throws("invalid-argument", "MPI is not running", [] { fdtd::mpi::local_gpu(MPI_COMM_WORLD); });
+    return test::throws("invalid-argument", "MPI is not running",
+                        [] { fdtd::mpi::local_gpu(MPI_COMM_WORLD); });
   };
   const bool refuses_before = refuses();
   int threads = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threads);
   const int status = test::run_tests(argc > 1 && std::string(argv[1]) == "gpu");
   // Many programs end MPI while their simulation still lives.
-  const fdtd::Simulation survivor = fdtd::mpi::distribute(MPI_COMM_WORLD, Device::cpu(), fdtd::Grid({40, 4, 4}, fdtd::Boundary::pec()));
+  const fdtd::Simulation survivor = fdtd::mpi::distribute(
+      MPI_COMM_WORLD, Device::cpu(), fdtd::Grid({40, 4, 4}, fdtd::Boundary::pec()));
   MPI_Finalize();
   return refuses_before && refuses() ? status : 1;
 } catch (const std::exception& error) {

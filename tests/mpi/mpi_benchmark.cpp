@@ -1,7 +1,7 @@
 // mpiexec -n RANKS mpi_benchmark cpu|gpu WIDTH PLANES...
 //
-// Times sweeps of slabs with that many planes of WIDTH by WIDTH cells. In thin slabs the exchange of
-// halos is most of it.
+// Times sweeps of slabs with that many planes of WIDTH by WIDTH cells. In thin slabs the exchange
+// of halos is most of it.
 
 #include <chrono>
 #include <cstdio>
@@ -30,8 +30,9 @@ void measure(const fdtdk::Device& device, std::int64_t width, std::int64_t plane
   simulation.run(std::int64_t{sweeps} * steps_in_sweep);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   if (rank > 0) return;
-  std::printf("%d ranks of %ld x %ld x %ld cells: %.2f ms a sweep\n", ranks, static_cast<long>(planes),
-              static_cast<long>(width), static_cast<long>(width), time.count() / sweeps);
+  std::printf("%d ranks of %ld x %ld x %ld cells: %.2f ms a sweep\n", ranks,
+              static_cast<long>(planes), static_cast<long>(width), static_cast<long>(width),
+              time.count() / sweeps);
 }
 
 }  // namespace
@@ -39,8 +40,10 @@ void measure(const fdtdk::Device& device, std::int64_t width, std::int64_t plane
 int main(int argc, char** argv) try {
   MPI_Init(&argc, &argv);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  const fdtdk::Device device = arguments.at(0) == "gpu" ? mpi::local_gpu(MPI_COMM_WORLD) : fdtdk::Device::cpu();
-  for (std::size_t i = 2; i < arguments.size(); ++i) measure(device, std::stol(arguments[1]), std::stol(arguments[i]));
+  const fdtdk::Device device =
+      arguments.at(0) == "gpu" ? mpi::local_gpu(MPI_COMM_WORLD) : fdtdk::Device::cpu();
+  for (std::size_t i = 2; i < arguments.size(); ++i)
+    measure(device, std::stol(arguments[1]), std::stol(arguments[i]));
   return MPI_Finalize();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "mpi_benchmark: %s\n", error.what());

@@ -24,7 +24,8 @@ TEST(Slabs, GiveTheSingleResultWhereFeaturesCrossTheirBorders) {
         simulation->run(19);
       }
       EXPECT_EQ(divided.method(), method);
-      EXPECT_LE(worst_error(divided, single), tolerances[half]) << "seed " << seed << ", method " << static_cast<int>(method);
+      EXPECT_LE(worst_error(divided, single), tolerances[half])
+          << "seed " << seed << ", method " << static_cast<int>(method);
     }
   }
 }
@@ -33,10 +34,12 @@ TEST(Slabs, GiveTheSingleResultWhenTheyAreAsThinAsCanBe) {
   unsigned seed = 50 * world().size;
   for (const Method method : world().methods()) {
     const std::int64_t least = std::int64_t{method == Method::plain ? 2 : 5} * world().size;
-    for (const Index& cells : {Index{least, 5, 33}, Index{least + 1, 1, 40}, Index{3, 2 * least, 2}, Index{1, 1, 3 * least}}) {
+    for (const Index& cells : {Index{least, 5, 33}, Index{least + 1, 1, 40}, Index{3, 2 * least, 2},
+                               Index{1, 1, 3 * least}}) {
       for (int repeat = 0; repeat < 3; ++repeat) {
         const SceneOptions options = {true, Precision::fp32, nullptr, method};
-        Simulation divided = random_scene([](const Grid& grid) { return world().distribute(grid); }, cells, ++seed, options);
+        Simulation divided = random_scene([](const Grid& grid) { return world().distribute(grid); },
+                                          cells, ++seed, options);
         Simulation single = random_scene(world().device, cells, seed, options);
         divided.run(14);
         single.run(14);
@@ -60,7 +63,8 @@ TEST(Slabs, DrawAndLaunchWavesAndStopTogether) {
     powers.push_back(simulation->result(flux).power());
   }
   EXPECT_EQ(divided.steps_done(), single.steps_done());
-  EXPECT_EQ(divided.permittivity(Component::ez, grid.all()).values, single.permittivity(Component::ez, grid.all()).values);
+  EXPECT_EQ(divided.permittivity(Component::ez, grid.all()).values,
+            single.permittivity(Component::ez, grid.all()).values);
   EXPECT_LE(peak_error(all_fields(divided), all_fields(single)), 1e-5);
   EXPECT_NEAR(divided.energy(grid.all()) / single.energy(grid.all()), 1, 1e-5);
   EXPECT_NEAR(powers[0][1] / powers[1][1], 1, 1e-3);

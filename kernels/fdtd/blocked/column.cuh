@@ -39,7 +39,8 @@ struct Column {
                       : Rings{0, {0, 0}, simple_sheets}),
         pml_warps(as_uniform(count_pml_quads(job.step.pml[2], tile.quads, cells))),
         in_sheets(in_first_sheet(lane, warp)),
-        in_z_psi(in_first_z_psi(lane, count_pml_quads(job.step.pml[2], {tile.quads.begin, z / cells}, cells))),
+        in_z_psi(in_first_z_psi(
+            lane, count_pml_quads(job.step.pml[2], {tile.quads.begin, z / cells}, cells))),
         front(max(planes.begin - deepest, 0)) {}
 
   const BlockedArguments& job;
@@ -63,7 +64,9 @@ struct Column {
     return front_slot >= level ? front_slot - level : front_slot - level + ring_slots;
   }
   /// Hx is a plane ahead of the rest.
-  FDTDK_INLINE int plane_of(int array, int level) const { return front - level - (array == 3 ? 0 : 1); }
+  FDTDK_INLINE int plane_of(int array, int level) const {
+    return front - level - (array == 3 ? 0 : 1);
+  }
   FDTDK_INLINE bool owns(int x) const { return is_owner && planes.holds(x); }
 
   FDTDK_INLINE char* part_of(int any_warp) const {
@@ -71,7 +74,9 @@ struct Column {
   }
 
   // These count bytes from the start of shared memory.
-  FDTDK_INLINE int z_psi_begin() const { return warps_begin + warps * (warp_bytes + rings.end * column_bytes); }
+  FDTDK_INLINE int z_psi_begin() const {
+    return warps_begin + warps * (warp_bytes + rings.end * column_bytes);
+  }
   FDTDK_INLINE int in_first_sheet(int row, int across) const {
     return warps_begin + warps * warp_bytes + in_sheet(row, across, warps, rings.end);
   }
@@ -106,7 +111,9 @@ struct Column {
     return *reinterpret_cast<T*>(shared_memory() + in_first + sheet * column_bytes);
   }
   template <class T = Values>
-  FDTDK_INLINE T& own(int sheet) const { return quad_in<T>(sheet, in_sheets); }
+  FDTDK_INLINE T& own(int sheet) const {
+    return quad_in<T>(sheet, in_sheets);
+  }
   template <int Axis>
   FDTDK_INLINE Values& psi(int array, int level) const {
     return quad_in(psi_sheet<Axis>(array, level), Axis == 2 ? in_z_psi : in_sheets);

@@ -11,7 +11,8 @@ class Conveyor {
 
  public:
   /// Each computing warp has a part of every sheet.
-  FDTDK_INLINE Conveyor(const Place& column, int part) : column_(column), job_(column.job), part_(part) {}
+  FDTDK_INLINE Conveyor(const Place& column, int part)
+      : column_(column), job_(column.job), part_(part) {}
 
   /// The part's own warp calls it first.
   FDTDK_INLINE void find_shares(const Tile& tile) const {
@@ -25,7 +26,9 @@ class Conveyor {
 #pragma unroll
     for (int array = 0; array < 6; ++array) fetch_field(share, array, front);
     fetch_materials(share, front, 0);
-    for_each_psi(share, [&](auto axis, const Share& of_psi) { fetch_psi<decltype(axis)::value>(of_psi, front, 0); });
+    for_each_psi(share, [&](auto axis, const Share& of_psi) {
+      fetch_psi<decltype(axis)::value>(of_psi, front, 0);
+    });
   }
 
   // These deliver what is finished, and start to fetch the next plane into its place.
@@ -53,7 +56,9 @@ class Conveyor {
     unsigned in_plane;  ///< In bytes.
     unsigned in_first_sheet_and_flags;
 
-    FDTDK_INLINE bool is(unsigned any_flag) const { return (in_first_sheet_and_flags & any_flag) != 0; }
+    FDTDK_INLINE bool is(unsigned any_flag) const {
+      return (in_first_sheet_and_flags & any_flag) != 0;
+    }
     FDTDK_INLINE typename Place::Values& quad_in(int sheet) const {
       return Place::quad_in(sheet, static_cast<int>(in_first_sheet_and_flags & ~all));
     }
@@ -64,12 +69,14 @@ class Conveyor {
 
   /// The levels leave no registers for it.
   FDTDK_INLINE Share& stored_share(bool of_z_psi) const {
-    return reinterpret_cast<Share*>(column_.part_of(part_) + shares_begin)[(of_z_psi ? lanes : 0) + column_.lane];
+    return reinterpret_cast<Share*>(column_.part_of(part_) +
+                                    shares_begin)[(of_z_psi ? lanes : 0) + column_.lane];
   }
 
   /// All wait for the warps in the PML, so those after them move its psi.
   FDTDK_INLINE int rank_for_z_psi(const Tile& tile) const {
-    const int low = max(min(job_.step.pml[2].low_end / Place::cells - tile.quads.begin, column_.warps), 0);
+    const int low =
+        max(min(job_.step.pml[2].low_end / Place::cells - tile.quads.begin, column_.warps), 0);
     return (column_.warp + column_.warps - low) % column_.warps;
   }
 
@@ -83,19 +90,24 @@ class Conveyor {
     int z = (tile.quads.begin + across) * Place::cells;
     if (is_z_psi && z >= step.pml[2].low_end) z += (column_.warps - width) * Place::cells;
     const bool is_owned = tile.owned_rows.holds(y) && tile.owned_quads.holds(z / Place::cells);
-    const unsigned flags = (y < step.grid.ny ? Share::inside : 0U) | (is_owned ? Share::owned : 0U) |
+    const unsigned flags = (y < step.grid.ny ? Share::inside : 0U) |
+                           (is_owned ? Share::owned : 0U) |
                            (y < step.pml[1].low_end ? Share::low_y_pml : 0U) |
                            (y >= step.pml[1].high_begin ? Share::high_y_pml : 0U);
-    const long long cell = is_z_psi ? step.pml[2].in_plane(step.grid.ny, y, z) : step.grid.offset(0, y, z);
+    const long long cell =
+        is_z_psi ? step.pml[2].in_plane(step.grid.ny, y, z) : step.grid.offset(0, y, z);
     return {static_cast<unsigned>(cell) * cell_bytes,
-            (is_z_psi ? column_.in_first_z_psi(row, across) : column_.in_first_sheet(row, across)) | flags};
+            (is_z_psi ? column_.in_first_z_psi(row, across) : column_.in_first_sheet(row, across)) |
+                flags};
   }
 
   /// Hx is a plane ahead of this, and so is its psi.
   FDTDK_INLINE int finished_plane() const { return column_.front - 1 - deepest; }
 
-  FDTDK_INLINE void deliver(const Share& share, int x, int sheet, Address to, bool wanted = true) const {
-    store_result(wanted && share.is(Share::owned) && column_.planes.holds(x), to, share.quad_in(sheet));
+  FDTDK_INLINE void deliver(const Share& share, int x, int sheet, Address to,
+                            bool wanted = true) const {
+    store_result(wanted && share.is(Share::owned) && column_.planes.holds(x), to,
+                 share.quad_in(sheet));
   }
 
   template <bool AlongX>
@@ -104,7 +116,8 @@ class Conveyor {
     for (int array = 0; array < 6; ++array) {
       if ((array % 3 == 0) != AlongX) continue;
       const int x = finished_plane() + (array == 3 ? 1 : 0);
-      deliver(share, x, Place::field_sheet(array, column_.front + 1), {job_.fields.out[array], share.in_array(x, job_.fields.plane_bytes)});
+      deliver(share, x, Place::field_sheet(array, column_.front + 1),
+              {job_.fields.out[array], share.in_array(x, job_.fields.plane_bytes)});
     }
 #pragma unroll
     for (int array = 0; array < 6; ++array) {
@@ -130,13 +143,17 @@ class Conveyor {
     const unsigned long long bytes = in_field(share, front - 1);
 #pragma unroll
     for (int i = 0; i < 3; ++i)
-      fetch_quad(share.is(Share::inside), &share.quad_in(column_.coefficient_sheet(i, level)), {job_.coefficients[i], bytes});
+      fetch_quad(share.is(Share::inside), &share.quad_in(column_.coefficient_sheet(i, level)),
+                 {job_.coefficients[i], bytes});
     if (column_.rings.conductivities == 0) return;
     constexpr int parts = Place::conductivity_parts;
 #pragma unroll
     for (int i = 0; i < 3 * parts; ++i) {
-      const float* first = job_.step.half_conductivities + (i / parts * job_.step.grid.component + i % parts * quad);
-      fetch_quad(share.is(Share::inside), &share.quad_in(column_.conductivity_sheet(i / parts, i % parts, level)), {first, bytes * parts});
+      const float* first =
+          job_.step.half_conductivities + (i / parts * job_.step.grid.component + i % parts * quad);
+      fetch_quad(share.is(Share::inside),
+                 &share.quad_in(column_.conductivity_sheet(i / parts, i % parts, level)),
+                 {first, bytes * parts});
     }
   }
 
@@ -145,8 +162,10 @@ class Conveyor {
 #pragma unroll
     for (int array = 0; array < 4; ++array) {
       const int x = front - (array == Axis - 1 ? 0 : 1);
-      fetch_quad(Span{0, job_.step.grid.nx}.holds(x) && share.is(Share::inside) && has_psi<Axis>(share, x),
-                 &share.quad_in(column_.template psi_sheet<Axis>(array, level)), {job_.psi[Axis].in[array], in_psi<Axis>(share, x)});
+      fetch_quad(
+          Span{0, job_.step.grid.nx}.holds(x) && share.is(Share::inside) && has_psi<Axis>(share, x),
+          &share.quad_in(column_.template psi_sheet<Axis>(array, level)),
+          {job_.psi[Axis].in[array], in_psi<Axis>(share, x)});
     }
   }
 
@@ -155,8 +174,8 @@ class Conveyor {
 #pragma unroll
     for (int array = 0; array < 4; ++array) {
       const int x = finished_plane() + (array == Axis - 1 ? 1 : 0);
-      deliver(share, x, column_.template psi_sheet<Axis>(array, deepest), {job_.psi[Axis].out[array], in_psi<Axis>(share, x)},
-              has_psi<Axis>(share, x));
+      deliver(share, x, column_.template psi_sheet<Axis>(array, deepest),
+              {job_.psi[Axis].out[array], in_psi<Axis>(share, x)}, has_psi<Axis>(share, x));
     }
   }
 
@@ -171,7 +190,8 @@ class Conveyor {
 
   template <int Axis>
   FDTDK_INLINE bool has_psi(const Share& share, int x) const {
-    return Axis == 0 ? job_.step.pml[0].covers(x) : Axis == 2 || share.is(Share::low_y_pml | Share::high_y_pml);
+    return Axis == 0 ? job_.step.pml[0].covers(x)
+                     : Axis == 2 || share.is(Share::low_y_pml | Share::high_y_pml);
   }
 
   template <int Axis>

@@ -27,23 +27,31 @@ std::vector<Stretch> cut_rows(int ny) {
 
 Rings rings_for(unsigned needs, Storage storage) {
   int end = simple_sheets;
-  const auto add = [&](March::Need need, int sheets) { return (needs & need) != 0 ? std::exchange(end, end + sheets) : 0; };
-  Rings rings = {add(March::conductivities, 3 * ring_slots * cells_in_quad(storage) / quad), {add(March::x_psi, psi_sheets), add(March::y_psi, psi_sheets)}, 0};
+  const auto add = [&](March::Need need, int sheets) {
+    return (needs & need) != 0 ? std::exchange(end, end + sheets) : 0;
+  };
+  Rings rings = {add(March::conductivities, 3 * ring_slots * cells_in_quad(storage) / quad),
+                 {add(March::x_psi, psi_sheets), add(March::y_psi, psi_sheets)},
+                 0};
   rings.end = end;
   return rings;
 }
 
 int shared_bytes_of(int warps, int pml_warps, const Rings& rings) {
-  return warps_begin + warps * (warp_bytes + rings.end * column_bytes) + pml_warps * psi_sheets * column_bytes;
+  return warps_begin + warps * (warp_bytes + rings.end * column_bytes) +
+         pml_warps * psi_sheets * column_bytes;
 }
 
 class Cutter {
  public:
   Cutter(const StepArguments& step, int shared_bytes, const std::vector<Patch>& patches)
-      : step_(step), patches_(patches), shared_bytes_(shared_bytes), quads_(step.grid.pitch / cells_in_quad(step.storage)) {}
+      : step_(step),
+        patches_(patches),
+        shared_bytes_(shared_bytes),
+        quads_(step.grid.pitch / cells_in_quad(step.storage)) {}
 
   std::vector<March> cut(const std::vector<Span>& all_planes) && {
-    const std::vector<Stretch> columns = cut_simple_quads();
+    const std::vector<Stretch> columns = cut_quads({0, quads_}, no_rings, most_simple_warps);
     for (const Span planes : all_planes) {
       for (const Stretch& rows : cut_rows(step_.grid.ny)) add_row(planes, rows, columns);
     }
@@ -52,24 +60,28 @@ class Cutter {
 
  private:
   int bytes_of(Span quads, const Rings& rings) const {
-    return shared_bytes_of(quads.size(), count_pml_quads(step_.pml[2], quads, cells_in_quad(step_.storage)), rings);
+    return shared_bytes_of(
+        quads.size(), count_pml_quads(step_.pml[2], quads, cells_in_quad(step_.storage)), rings);
   }
 
-  std::vector<Stretch> cut_quads_greedily(Span owned, const Rings& rings, int widest, bool in_sectors) const {
+  std::vector<Stretch> cut_quads_greedily(Span owned, const Rings& rings, int widest,
+                                          bool in_sectors) const {
     std::vector<Stretch> stretches;
     for (int begin = owned.begin; begin < owned.end; begin = stretches.back().owned.end) {
       const int first = std::max(begin - 1, 0);
       int end = std::min({first + widest, owned.end + 1, quads_});
       while (bytes_of({first, end}, rings) > shared_bytes_) --end;
       int last_owned = std::min(end == quads_ ? end : end - 1, owned.end);
-      if (in_sectors && last_owned < owned.end && last_owned % 2 == 1 && last_owned - begin > 2) --last_owned, --end;
+      if (in_sectors && last_owned < owned.end && last_owned % 2 == 1 && last_owned - begin > 2)
+        --last_owned, --end;
       stretches.push_back({{first, end}, {begin, last_owned}});
     }
     return stretches;
   }
 
   /// As few as possible, and then as even.
-  std::vector<Stretch> cut_quads(Span owned, const Rings& rings, int most, bool in_sectors = true) const {
+  std::vector<Stretch> cut_quads_evenly(Span owned, const Rings& rings, int most,
+                                        bool in_sectors) const {
     std::vector<Stretch> best = cut_quads_greedily(owned, rings, most, in_sectors);
     for (int widest = most - 1; widest >= 3; --widest) {
       std::vector<Stretch> narrower = cut_quads_greedily(owned, rings, widest, in_sectors);
@@ -81,22 +93,26 @@ class Cutter {
 
   // Two quads fill a sector of the cache, which is slow to write in part. But halves wait for
   // instructions more than for memory, and gain more if the schedulers get equal shares of warps.
-  std::vector<Stretch> cut_simple_quads() const {
+  std::vector<Stretch> cut_quads(Span owned, const Rings& rings, int most) const {
     constexpr int schedulers = 4;
     const auto rounds = [](const std::vector<Stretch>& stretches) {
       int sum = 0;
-      for (const Stretch& stretch : stretches) sum += (stretch.computed.size() + schedulers - 1) / schedulers;
+      for (const Stretch& stretch : stretches)
+        sum += (stretch.computed.size() + schedulers - 1) / schedulers;
       return sum;
     };
-    const std::vector<Stretch> whole = cut_quads({0, quads_}, no_rings, most_simple_warps);
-    const std::vector<Stretch> even = cut_quads({0, quads_}, no_rings, most_simple_warps, false);
-    return step_.storage == Storage::half && knob("K_EVEN", 1) && rounds(even) < rounds(whole) ? even : whole;
+    const std::vector<Stretch> in_sectors = cut_quads_evenly(owned, rings, most, true);
+    const std::vector<Stretch> anywhere = cut_quads_evenly(owned, rings, most, false);
+    return step_.storage == Storage::half && rounds(anywhere) < rounds(in_sectors) ? anywhere
+                                                                                   : in_sectors;
   }
 
   unsigned needs_across(Span rows, Span cells) const {
-    const bool is_simple = step_.axes[1].uniform.holds(rows) && step_.axes[2].uniform.holds(cells) &&
+    const bool is_simple = step_.axes[1].uniform.holds(rows) &&
+                           step_.axes[2].uniform.holds(cells) &&
                            step_.axes[2].lossless.holds(cells);
-    return (is_simple ? March::simple : March::general) | (step_.pml[1].meets(rows) ? March::y_psi : March::simple);
+    return (is_simple ? March::simple : March::general) |
+           (step_.pml[1].meets(rows) ? March::y_psi : March::simple);
   }
 
   /// By plane.
@@ -104,7 +120,8 @@ class Cutter {
     const Span cells = cells_of(quads.computed, step_.storage);
     const int nx = step_.grid.nx;
     const unsigned always = needs_across(rows.computed, cells);
-    std::vector<unsigned char> needs(nx, static_cast<unsigned char>(always == March::simple ? 0U : always | March::general));
+    std::vector<unsigned char> needs(
+        nx, static_cast<unsigned char>(always == March::simple ? 0U : always | March::general));
     const auto mark = [&](Span planes, March::Need need) {
       if (planes.is_empty()) return;
       planes = reach_of(planes).within({0, nx});
@@ -119,16 +136,23 @@ class Cutter {
     mark({step_.axes[0].uniform.end, nx}, March::general);
     mark_box(step_.conductor, March::conductivities);
     for (const Patch& patch : patches_) {
-      if (patch.kind != Patch::Kind::tap) mark_box(patch.cells, patch.kind == Patch::Kind::pole ? March::poles : March::currents);
+      if (patch.kind != Patch::Kind::tap)
+        mark_box(patch.cells, patch.kind == Patch::Kind::pole ? March::poles : March::currents);
     }
     for (const Patch& patch : patches_) {
-      if (patch.kind != Patch::Kind::tap || !patch.cells[1].meets(rows.owned) || !patch.cells[2].meets(cells_of(quads.owned, step_.storage))) continue;
-      std::replace(needs.begin() + patch.cells[0].begin, needs.begin() + patch.cells[0].end, March::simple, March::tapped);
+      if (patch.kind != Patch::Kind::tap || !patch.cells[1].meets(rows.owned) ||
+          !patch.cells[2].meets(cells_of(quads.owned, step_.storage)))
+        continue;
+      std::replace(needs.begin() + patch.cells[0].begin, needs.begin() + patch.cells[0].end,
+                   March::simple, March::tapped);
     }
     // A few simple planes are not worth a march of their own.
-    for (auto gap = needs.begin(); (gap = std::find(gap, needs.end(), March::simple)) != needs.end();) {
-      const auto end = std::find_if(gap, needs.end(), [](unsigned need) { return need != March::simple; });
-      if (end - gap <= 2 * deepest && end - gap < nx) std::fill(gap, end, gap == needs.begin() ? *end : gap[-1]);
+    for (auto gap = needs.begin();
+         (gap = std::find(gap, needs.end(), March::simple)) != needs.end();) {
+      const auto end =
+          std::find_if(gap, needs.end(), [](unsigned need) { return need != March::simple; });
+      if (end - gap <= 2 * deepest && end - gap < nx)
+        std::fill(gap, end, gap == needs.begin() ? *end : gap[-1]);
       gap = end;
     }
     return needs;
@@ -147,11 +171,13 @@ class Cutter {
         const unsigned need = needs[run.begin];
         while (run.end < planes.end && needs[run.end] == need) ++run.end;
         const auto is_beside = [&](const Patchwork& other) {
-          return other.need == need && other.quads.end == column.owned.begin && other.planes.holds(run) && run.holds(other.planes);
+          return other.need == need && other.quads.end == column.owned.begin &&
+                 other.planes.holds(run) && run.holds(other.planes);
         };
         if (March::kind_of(need) != TileKind::general) {
           add_march(run, rows, column, need);
-        } else if (const auto beside = std::find_if(pieces.begin(), pieces.end(), is_beside); beside != pieces.end()) {
+        } else if (const auto beside = std::find_if(pieces.begin(), pieces.end(), is_beside);
+                   beside != pieces.end()) {
           beside->quads.end = column.owned.end;
         } else {
           pieces.push_back({run, column.owned, need});
@@ -167,7 +193,20 @@ class Cutter {
 
   void add_march(Span planes, const Stretch& rows, const Stretch& quads, unsigned needs) {
     const Rings rings = rings_for(needs, step_.storage);
-    marches_.push_back({{rows.computed.begin, quads.computed, planes, rows.owned, quads.owned, 0, false, rings, {}, {}, {}, 0}, needs, bytes_of(quads.computed, rings)});
+    marches_.push_back({{rows.computed.begin,
+                         quads.computed,
+                         planes,
+                         rows.owned,
+                         quads.owned,
+                         0,
+                         false,
+                         rings,
+                         {},
+                         {},
+                         {},
+                         0},
+                        needs,
+                        bytes_of(quads.computed, rings)});
   }
 
   const StepArguments& step_;
@@ -180,12 +219,15 @@ class Cutter {
 
 // It has one quad of its own between two that it drops.
 int least_shared_bytes(const StepArguments& step) {
-  const unsigned needs = (step.pml[0].depth > 0 ? March::x_psi : March::simple) | (step.pml[1].depth > 0 ? March::y_psi : March::simple) |
+  const unsigned needs = (step.pml[0].depth > 0 ? March::x_psi : March::simple) |
+                         (step.pml[1].depth > 0 ? March::y_psi : March::simple) |
                          (step.conductor[0].is_empty() ? March::simple : March::conductivities);
   return shared_bytes_of(3, step.pml[2].depth > 0 ? 3 : 0, rings_for(needs, step.storage));
 }
 
-std::vector<March> cut_into_marches(const StepArguments& step, int shared_bytes, const std::vector<Span>& planes, const std::vector<Patch>& patches) {
+std::vector<March> cut_into_marches(const StepArguments& step, int shared_bytes,
+                                    const std::vector<Span>& planes,
+                                    const std::vector<Patch>& patches) {
   return Cutter(step, shared_bytes, patches).cut(planes);
 }
 

@@ -2,26 +2,34 @@
 
 // How a grid is cut across x, and along x where its needs change.
 
-#include <cstdlib>
 #include <vector>
 
 #include "fdtd/blocked/tile.hpp"
 
 namespace fdtdk::fdtd {
 
-inline int knob(const char* name, int otherwise) { const char* text = std::getenv(name); return text != nullptr ? std::atoi(text) : otherwise; } // DEV
-
 /// A tile of any length, whose patches are not yet listed.
 struct March {
   /// What it needs beyond a simple tile.
-  enum Need : unsigned char { simple = 0, general = 1, x_psi = 2, y_psi = 4, conductivities = 8, currents = 16, poles = 32, tapped = 64 };
+  enum Need : unsigned char {
+    simple = 0,
+    general = 1,
+    x_psi = 2,
+    y_psi = 4,
+    conductivities = 8,
+    currents = 16,
+    poles = 32,
+    tapped = 64
+  };
 
   Tile tile;
   unsigned needs;
   int shared_bytes;
 
   static TileKind kind_of(unsigned needs) {
-    return needs == simple ? TileKind::simple : needs == tapped ? TileKind::tapped : TileKind::general;
+    return needs == simple   ? TileKind::simple
+           : needs == tapped ? TileKind::tapped
+                             : TileKind::general;
   }
   bool is_general() const { return kind_of(needs) == TileKind::general; }
 };
@@ -38,6 +46,8 @@ inline Span cells_of(Span quads, Storage storage) {
 /// What the narrowest tile needs where the grid has the most PML.
 int least_shared_bytes(const StepArguments& step);
 
-std::vector<March> cut_into_marches(const StepArguments& step, int shared_bytes, const std::vector<Span>& planes, const std::vector<Patch>& patches);
+std::vector<March> cut_into_marches(const StepArguments& step, int shared_bytes,
+                                    const std::vector<Span>& planes,
+                                    const std::vector<Patch>& patches);
 
 }  // namespace fdtdk::fdtd

@@ -98,7 +98,8 @@ struct Address {
 FDTDK_INLINE void fetch_quad(bool wanted, void* shared, Address from) {
   asm volatile(
       "{ .reg .pred wanted; .reg .u64 from; setp.ne.u32 wanted, %3, 0; add.u64 from, %1, %2;"
-      "  @wanted cp.async.cg.shared.global [%0], [from], 16; }" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+      "  @wanted cp.async.cg.shared.global [%0], [from], 16; }" ::"r"(
+          static_cast<unsigned>(__cvta_generic_to_shared(shared))),
       "l"(from.base), "l"(from.bytes), "r"(wanted ? 1 : 0)
       : "memory");
 }
@@ -106,18 +107,24 @@ FDTDK_INLINE void fetch_quad(bool wanted, void* shared, Address from) {
 /// Nothing reads a result in this sweep, so it should be the first to leave the cache.
 template <class Word>
 FDTDK_INLINE void store_result(bool wanted, Address to, QuadOf<Word> q) {
-  asm volatile("{ .reg .pred wanted; .reg .u64 to; setp.ne.u32 wanted, %2, 0; add.u64 to, %0, %1;"
-               "  @wanted st.global.cs.v4.b32 [to], {%3, %4, %5, %6}; }" ::"l"(to.base),
-               "l"(to.bytes), "r"(wanted ? 1 : 0), "r"(bits_of(q.a)), "r"(bits_of(q.b)), "r"(bits_of(q.c)), "r"(bits_of(q.d)));
+  asm volatile(
+      "{ .reg .pred wanted; .reg .u64 to; setp.ne.u32 wanted, %2, 0; add.u64 to, %0, %1;"
+      "  @wanted st.global.cs.v4.b32 [to], {%3, %4, %5, %6}; }" ::"l"(to.base),
+      "l"(to.bytes), "r"(wanted ? 1 : 0), "r"(bits_of(q.a)), "r"(bits_of(q.b)), "r"(bits_of(q.c)),
+      "r"(bits_of(q.d)));
 }
 
 FDTDK_INLINE void store_sample(bool wanted, float* to, float value) {
-  asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0; @wanted st.global.f32 [%0], %1; }" ::"l"(to), "f"(value), "r"(wanted ? 1 : 0));
+  asm volatile(
+      "{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0; @wanted st.global.f32 [%0], %1; }" ::"l"(to),
+      "f"(value), "r"(wanted ? 1 : 0));
 }
 
 FDTDK_INLINE float load_if(bool wanted, Address from, float otherwise) {
   asm("{ .reg .pred wanted; .reg .u64 from; setp.ne.u32 wanted, %3, 0; add.u64 from, %1, %2;"
-      "  @wanted ld.global.nc.f32 %0, [from]; }" : "+f"(otherwise) : "l"(from.base), "l"(from.bytes), "r"(wanted ? 1 : 0));
+      "  @wanted ld.global.nc.f32 %0, [from]; }"
+      : "+f"(otherwise)
+      : "l"(from.base), "l"(from.bytes), "r"(wanted ? 1 : 0));
   return otherwise;
 }
 
@@ -125,17 +132,18 @@ FDTDK_INLINE void await_fetches() {
   asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
-/// Unlike __syncthreads, each is for a part of the block's warps.
+/// Unlike __syncthreads, each is for a part of the block's warps, which need not be in the same
+/// code.
 enum class Barrier { computing = 1, arrived, traded };
 
 template <Barrier Which>
 FDTDK_INLINE void meet(int warps) {
-  asm volatile("bar.sync %0, %1;" ::"n"(static_cast<int>(Which)), "r"(warps * 32) : "memory");
+  asm volatile("barrier.sync %0, %1;" ::"n"(static_cast<int>(Which)), "r"(warps * 32) : "memory");
 }
 /// Counts as meeting, without the wait.
 template <Barrier Which>
 FDTDK_INLINE void pass(int warps) {
-  asm volatile("bar.arrive %0, %1;" ::"n"(static_cast<int>(Which)), "r"(warps * 32) : "memory");
+  asm volatile("barrier.arrive %0, %1;" ::"n"(static_cast<int>(Which)), "r"(warps * 32) : "memory");
 }
 
 }  // namespace fdtdk::fdtd

@@ -32,13 +32,16 @@ Strided as_row(const void* data, Storage storage) {
 
 /// The addresses of arrays that follow each other.
 template <class Pointer>
-void list_arrays(Pointer* addresses, const void* first, int count, long long size, Storage storage) {
+void list_arrays(Pointer* addresses, const void* first, int count, long long size,
+                 Storage storage) {
   for (int i = 0; i < count; ++i) addresses[i] = as_row(first, storage).moved(i * size).data;
 }
 
 void set_routes(BlockedArguments& job) {
   const StepArguments& step = job.step;
-  const auto bytes = [&](long long cells) { return static_cast<unsigned>(cells * bytes_in(step.storage)); };
+  const auto bytes = [&](long long cells) {
+    return static_cast<unsigned>(cells * bytes_in(step.storage));
+  };
   list_arrays(job.fields.in, step.in, 6, step.grid.component, step.storage);
   list_arrays(job.fields.out, step.out, 6, step.grid.component, step.storage);
   job.fields.plane_bytes = bytes(step.grid.plane);
@@ -61,27 +64,27 @@ float half_below(float value) {
 
 }  // namespace
 
-std::string BlockedLauncher::obstacle(const Device& gpu, const Module& module, const StepArguments& step) {
+std::string BlockedLauncher::obstacle(const Device& gpu, const Module& module,
+                                      const StepArguments& step) {
   if (!module.has_kernel(kernel_name("simple", step.storage))) {
-    return fmt::format("it needs code for compute capability 8.0 or later, and this GPU runs {}", module.description());
+    return fmt::format("it needs code for compute capability 8.0 or later, and this GPU runs {}",
+                       module.description());
   }
   if (step.grid.plane >= 1 << 30) return "its planes must have fewer than 2^30 cells";
   if (limits_of(gpu).shared_bytes >= least_shared_bytes(step)) return {};
-  return fmt::format("here it needs {} of shared memory, and this GPU has {}", format_size(least_shared_bytes(step)),
-                     format_size(gpu.shared_memory_limit()));
+  return fmt::format("here it needs {} of shared memory, and this GPU has {}",
+                     format_size(least_shared_bytes(step)), format_size(gpu.shared_memory_limit()));
 }
 
-BlockedLauncher::BlockedLauncher(const Device& gpu, StreamHandle stream, const Module& module, Storage storage)
-    : gpu_(gpu),
-      stream_(stream),
-      started_(gpu),
-      patches_(gpu, 0),
-      oscillators_(gpu, 0) {
+BlockedLauncher::BlockedLauncher(const Device& gpu, StreamHandle stream, const Module& module,
+                                 Storage storage)
+    : gpu_(gpu), stream_(stream), started_(gpu), patches_(gpu, 0), oscillators_(gpu, 0) {
   for (const char* kind : {"general", "tapped", "simple"})
     lanes_.push_back({module.kernel(kernel_name(kind, storage)), Stream(gpu), Event(gpu)});
 }
 
-void BlockedLauncher::follow_materials(Engine& engine, const StepArguments& step, float largest_coefficient) {
+void BlockedLauncher::follow_materials(Engine& engine, const StepArguments& step,
+                                       float largest_coefficient) {
   synchronize(gpu_, stream_);
   schedules_.clear();
   if (step.storage != Storage::half) {
@@ -92,12 +95,16 @@ void BlockedLauncher::follow_materials(Engine& engine, const StepArguments& step
   const long long count = 3 * step.grid.component;
   if (halves_.empty()) {
     for (int axis = 0; axis < 3; ++axis) narrow_tables(engine, step, axis);
-    list_arrays(job_.coefficients, halves_.emplace_back(gpu_, count).data(), 3, step.grid.component, step.storage);
+    list_arrays(job_.coefficients, halves_.emplace_back(gpu_, count).data(), 3, step.grid.component,
+                step.storage);
   }
-  // The speed of light is in the product of the two factors, so E's makes up for the rounding of H's.
+  // The speed of light is in the product of the two factors, so E's makes up for the rounding of
+  // H's.
   const float factor = step.time_step / round_to_half(step.time_step);
-  engine.run(Narrow{{{{1, 1, count}}, as_row(step.coefficients, Storage::single),
-                     as_row(job_.coefficients[0], Storage::half), factor},
+  engine.run(Narrow{{{{1, 1, count}},
+                     as_row(step.coefficients, Storage::single),
+                     as_row(job_.coefficients[0], Storage::half),
+                     factor},
                     half_below(largest_coefficient * factor)});
 }
 
@@ -116,13 +123,17 @@ void BlockedLauncher::narrow_tables(Engine& engine, const StepArguments& step, i
   const long long copies = axis == 2 ? 1 : 2;
   const auto count = static_cast<long long>(values.size());
   Half* halves = halves_.emplace_back(gpu_, copies * count).data();
-  engine.run(Copy{{{1, copies, count}}, as_row(singles.data(), Storage::single), {halves, Storage::half, {0, 1, copies}}, 1});
+  engine.run(Copy{{{1, copies, count}},
+                  as_row(singles.data(), Storage::single),
+                  {halves, Storage::half, {0, 1, copies}},
+                  1});
   synchronize(gpu_, stream_);
   job_.tables[axis] = halves;
 }
 
 void BlockedLauncher::send_patches(const std::vector<Patch>& patches) {
-  if (!std::equal(patches.begin(), patches.end(), known_patches_.begin(), known_patches_.end(), lies_as)) {
+  if (!std::equal(patches.begin(), patches.end(), known_patches_.begin(), known_patches_.end(),
+                  lies_as)) {
     synchronize(gpu_, stream_);
     schedules_.clear();
     patches_ = Buffer<Patch>(gpu_, patches.size());
@@ -133,12 +144,12 @@ void BlockedLauncher::send_patches(const std::vector<Patch>& patches) {
 }
 
 const BlockedLauncher::Schedule& BlockedLauncher::schedule(const Sweep& sweep, Part part) {
-  if (getenv("K_REPLAN")) { unsetenv("K_REPLAN"); schedules_.clear(); } // DEV
   const std::pair key(part, sweep.present.size() == sweep.step.grid.nx ? deepest : sweep.depth);
   if (const auto known = schedules_.find(key); known != schedules_.end()) return known->second;
-  const TilePlan plan = plan_tiles(sweep.step, limits_of(gpu_), planes_of(sweep, part), getenv("K_NOSRC") ? std::vector<Patch>() : sweep.patches);
-  if (getenv("K_SHOW")) printf("[%d warps, %zu simple of %d, %zu tapped, %zu general on %d, est %.0f] ", plan.sets[2].warps, plan.sets[2].tiles.size(), plan.sets[2].tiles.empty() ? 0 : plan.sets[2].tiles[0].planes.size(), plan.sets[1].tiles.size(), plan.sets[0].tiles.size(), plan.sets[0].blocks, plan.duration); // DEV
-  const std::size_t oscillators = std::size_t{1} * plan.poles * oscillators_in_tile(sweep.step.storage);
+  const TilePlan plan =
+      plan_tiles(sweep.step, limits_of(gpu_), planes_of(sweep, part), sweep.patches);
+  const std::size_t oscillators =
+      std::size_t{1} * plan.poles * oscillators_in_tile(sweep.step.storage);
   if (oscillators > oscillators_.size()) {
     synchronize(gpu_, stream_);
     oscillators_ = Buffer<Oscillator>(gpu_, oscillators);
@@ -147,8 +158,10 @@ const BlockedLauncher::Schedule& BlockedLauncher::schedule(const Sweep& sweep, P
   for (int kind = 0; kind < tile_kinds; ++kind) {
     const TileSet& set = plan.sets.at(kind);
     if (set.tiles.empty()) continue;
-    const Launch shape = {{static_cast<unsigned>(set.blocks)}, {static_cast<unsigned>(set.warps * lanes)},
-                          static_cast<unsigned>(set.shared_bytes), made.batches.empty() ? stream_ : StreamHandle{lanes_[kind].stream}};
+    const Launch shape = {{static_cast<unsigned>(set.blocks)},
+                          {static_cast<unsigned>(set.warps * lanes)},
+                          static_cast<unsigned>(set.shared_bytes),
+                          made.batches.empty() ? stream_ : StreamHandle{lanes_[kind].stream}};
     made.batches.push_back({&lanes_[kind], shape, on_device(gpu_, set.tiles, stream_)});
   }
   return schedules_.emplace(key, std::move(made)).first->second;

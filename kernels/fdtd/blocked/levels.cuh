@@ -31,7 +31,8 @@ class Levels {
   }
 
   FDTDK_INLINE void advance_y_and_z() {
-    if ((Has & rarities) != 0) driven_sites_ = TilePatches<typename Place::Word>::get().driven_sites(column_);
+    if ((Has & rarities) != 0)
+      driven_sites_ = TilePatches<typename Place::Word>::get().driven_sites(column_);
 #pragma unroll
     for (int level = 0; level < deepest; ++level) level_y_and_z(held_[level], level);
   }
@@ -58,7 +59,9 @@ class Levels {
     Values first, second;
   };
 
-  FDTDK_INLINE Values& staged(int array) const { return column_.own(column_.field_sheet(array, column_.front)); }
+  FDTDK_INLINE Values& staged(int array) const {
+    return column_.own(column_.field_sheet(array, column_.front));
+  }
 
   template <int Array>
   FDTDK_INLINE void sample(unsigned arrays, Values Fields::* member) const {
@@ -80,7 +83,8 @@ class Levels {
     Values ez = own.ez;
     if (is_taken(level)) {
       const Pair along_y = derivatives<1, 5, 2>(level, forward_y(own.ex), backward_y(own.hx));
-      const Pair along_z = derivatives<2, 4, 1>(level, forward_z(own.ex, ex_after, level), backward_z(own.hx, hx_before, level));
+      const Pair along_z = derivatives<2, 4, 1>(level, forward_z(own.ex, ex_after, level),
+                                                backward_z(own.hx, hx_before, level));
       const Pair of_e = derivatives<0, 4, 5>(level, passing_.ez - own.ez, passing_.ey - own.ey);
       hy = update<4>(level).advance(hy, along_z.first, of_e.first);
       hz = update<5>(level).advance(hz, of_e.second, along_y.first);
@@ -101,7 +105,8 @@ class Levels {
     Values hx = passing_.hx;
     if (is_taken(level)) {
       const Pair along_y = derivatives<1, 0, 3>(level, backward_y(own.hz), forward_y(own.ez));
-      const Pair along_z = derivatives<2, 0, 3>(level, backward_z(own.hy, hy_before, level), forward_z(own.ey, ey_after, level));
+      const Pair along_z = derivatives<2, 0, 3>(level, backward_z(own.hy, hy_before, level),
+                                                forward_z(own.ey, ey_after, level));
       ex = update<0>(level).advance(ex, along_y.first, along_z.first);
       hx = update<3>(level).advance(hx, along_y.second, along_z.second);
     }
@@ -125,9 +130,11 @@ class Levels {
   FDTDK_INLINE Pair derivatives(int level, Values for_first, Values for_second) const {
     const auto first = update<FirstArray>(level);
     const auto second = update<SecondArray>(level);
-    const Pair plain = {first.template derivative<Axis>(for_first), second.template derivative<Axis>(for_second)};
+    const Pair plain = {first.template derivative<Axis>(for_first),
+                        second.template derivative<Axis>(for_second)};
     if (!column_.template has_psi<Axis>()) return plain;
-    return {first.template with_psi<Axis>(plain.first), second.template with_psi<Axis>(plain.second)};
+    return {first.template with_psi<Axis>(plain.first),
+            second.template with_psi<Axis>(plain.second)};
   }
 
   static FDTDK_INLINE Values forward_y(Values v) {
@@ -145,8 +152,8 @@ class Levels {
   }
 
   const Place& column_;
-  /// Level t holds E at step t and Hx at step t + 1 on its plane, and Hy and Hz at step t + 1 on the
-  /// plane before.
+  /// Level t holds E at step t and Hx at step t + 1 on its plane, and Hy and Hz at step t + 1 on
+  /// the plane before.
   Fields held_[deepest] = {};
   /// On its way from level to level: first the new plane, and at last the result.
   Fields passing_ = {};

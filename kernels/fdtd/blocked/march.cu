@@ -17,7 +17,8 @@ FDTDK_INLINE void copy_tables(const Place& column) {
   const Layout& grid = column.job.step.grid;
   const auto words = [&](int axis) { return static_cast<const Word*>(column.job.tables[axis]); };
   for (int row = column.warp; row < tables_in_tile; row += column.warps) {
-    for (int x = column.first_in_x_table() + column.lane; x < column.planes.end + deepest; x += lanes)
+    for (int x = column.first_in_x_table() + column.lane; x < column.planes.end + deepest;
+         x += lanes)
       column.x_table(row, x) = words(0)[1LL * row * grid.nx + min(max(x, 0), grid.nx - 1)];
     column.y_table(row) = words(1)[1LL * row * grid.ny + min(column.y, grid.ny - 1)];
   }
@@ -29,8 +30,11 @@ FDTDK_INLINE void copy_tables(const Place& column) {
 // Even what is dropped must be finite, since a wall multiplies it by 0.
 template <class Place>
 FDTDK_INLINE void prepare_shared_memory(const Place& column, const Tile& tile) {
-  auto* end = reinterpret_cast<Quad*>(shared_memory() + column.z_psi_begin() + psi_sheets * column.pml_warps * column_bytes);
-  for (auto* at = reinterpret_cast<Quad*>(column.part_of(0)) + threadIdx.x; at < end; at += column.warps * lanes) *at = {};
+  auto* end = reinterpret_cast<Quad*>(shared_memory() + column.z_psi_begin() +
+                                      psi_sheets * column.pml_warps * column_bytes);
+  for (auto* at = reinterpret_cast<Quad*>(column.part_of(0)) + threadIdx.x; at < end;
+       at += column.warps * lanes)
+    *at = {};
   meet<Barrier::computing>(column.warps);
   copy_tables(column);
 }
@@ -59,8 +63,10 @@ FDTDK_INLINE void march(Place& column, const Tile& tile) {
   const Conveyor<Place> conveyor(column, column.warp);
   Levels<Place, Has> levels(column);
   const bool may_be_tapped = (Has & taps) != 0 && tile.owned_quads.holds(column.z / column.cells);
-  const int tapped_arrays = as_uniform(may_be_tapped ? TilePatches<typename Place::Word>::get().tapped_arrays(column.z) : 0);
-  const Span tapped_fronts = {as_uniform(tile.tapped_planes.begin), as_uniform(tile.tapped_planes.end) + deepest};
+  const int tapped_arrays = as_uniform(
+      may_be_tapped ? TilePatches<typename Place::Word>::get().tapped_arrays(column.z) : 0);
+  const Span tapped_fronts = {as_uniform(tile.tapped_planes.begin),
+                              as_uniform(tile.tapped_planes.end) + deepest};
 
   const auto move_planes = [&](bool fetches) {
     await_fetches();
@@ -80,7 +86,8 @@ FDTDK_INLINE void march(Place& column, const Tile& tile) {
     levels.advance_y_and_z();
     meet<Barrier::computing>(column.warps);
     levels.advance_x();
-    if ((Has & taps) != 0 && tapped_arrays != 0 && tapped_fronts.holds(column.front)) levels.sample(tapped_arrays);
+    if ((Has & taps) != 0 && tapped_arrays != 0 && tapped_fronts.holds(column.front))
+      levels.sample(tapped_arrays);
     column.move_on();
   } while (column.front < column.planes.end + deepest);
   move_planes(false);
@@ -115,7 +122,8 @@ FDTDK_INLINE void run_tile(const BlockedArguments& job, const Tile& tile) {
 template <class Word>
 FDTDK_INLINE void run_general_tiles(const BlockedArguments& job) {
 #pragma unroll 1
-  for (auto number = static_cast<int>(blockIdx.x); number < job.tile_count; number += static_cast<int>(gridDim.x)) {
+  for (auto number = static_cast<int>(blockIdx.x); number < job.tile_count;
+       number += static_cast<int>(gridDim.x)) {
     run_tile<Word, TileKind::general>(job, job.tiles[number]);
     __syncthreads();
   }
@@ -123,32 +131,32 @@ FDTDK_INLINE void run_general_tiles(const BlockedArguments& job) {
 
 }  // namespace
 
-extern "C" __global__ void __launch_bounds__(most_simple_warps * lanes, 1)
+extern "C" __global__ void __launch_bounds__(most_simple_warps* lanes, 1)
     fdtdk_simple_sweep_fp32(const BlockedArguments job) {
   run_tile<float, TileKind::simple>(job, job.tiles[blockIdx.x]);
 }
 
-extern "C" __global__ void __launch_bounds__(most_simple_warps * lanes, 1)
+extern "C" __global__ void __launch_bounds__(most_simple_warps* lanes, 1)
     fdtdk_tapped_sweep_fp32(const BlockedArguments job) {
   run_tile<float, TileKind::tapped>(job, job.tiles[blockIdx.x]);
 }
 
-extern "C" __global__ void __launch_bounds__(most_general_warps * lanes, 1)
+extern "C" __global__ void __launch_bounds__(most_general_warps* lanes, 1)
     fdtdk_general_sweep_fp32(const BlockedArguments job) {
   run_general_tiles<float>(job);
 }
 
-extern "C" __global__ void __launch_bounds__(most_simple_warps * lanes, 1)
+extern "C" __global__ void __launch_bounds__(most_simple_warps* lanes, 1)
     fdtdk_simple_sweep_fp16(const BlockedArguments job) {
   run_tile<HalfPair, TileKind::simple>(job, job.tiles[blockIdx.x]);
 }
 
-extern "C" __global__ void __launch_bounds__(most_simple_warps * lanes, 1)
+extern "C" __global__ void __launch_bounds__(most_simple_warps* lanes, 1)
     fdtdk_tapped_sweep_fp16(const BlockedArguments job) {
   run_tile<HalfPair, TileKind::tapped>(job, job.tiles[blockIdx.x]);
 }
 
-extern "C" __global__ void __launch_bounds__(most_general_warps * lanes, 1)
+extern "C" __global__ void __launch_bounds__(most_general_warps* lanes, 1)
     fdtdk_general_sweep_fp16(const BlockedArguments job) {
   run_general_tiles<HalfPair>(job);
 }

@@ -44,7 +44,8 @@ class TilePatches {
     drivers_ = tile.drivers.size();
     count_ = count;
     last_level_ = job.depth - 1;
-    oscillators_ = job.oscillators + 1LL * tile.first_pole * oscillators_in_tile(Words<Word>::storage);
+    oscillators_ =
+        job.oscillators + 1LL * tile.first_pole * oscillators_in_tile(Words<Word>::storage);
     coefficients_ = job.step.coefficients;
     half_conductivities_ = job.step.half_conductivities;
     grid_ = job.step.grid;
@@ -75,10 +76,12 @@ class TilePatches {
       const Patch& patch = self.at(i);
       const bool is_pole = patch.kind == Patch::Kind::pole;
       if (is_pole) ++pole;
-      if (patch.array != site.array || !patch.acts_at(site.level) || !patch.cells[0].holds(site.x) ||
-          !patch.cells[1].holds(site.y) || !patch.cells[2].meets({site.z, site.z + cells}))
+      if (patch.array != site.array || !patch.acts_at(site.level) ||
+          !patch.cells[0].holds(site.x) || !patch.cells[1].holds(site.y) ||
+          !patch.cells[2].meets({site.z, site.z + cells}))
         continue;
-      value = is_pole ? self.polarise(site, patch, pole, old, value) : self.inject(site, patch, value);
+      value =
+          is_pole ? self.polarise(site, patch, pole, old, value) : self.inject(site, patch, value);
     }
     return value;
   }
@@ -112,7 +115,8 @@ class TilePatches {
         const long long index = patch.index(x, y, z + cell);
 #pragma unroll
         for (int level = 0; level < deepest; ++level) {
-          store_sample(patch.acts_at(level) && planes.holds(x - level), patch.tap.samples[level] + (index - level * patch.stride[0]),
+          store_sample(patch.acts_at(level) && planes.holds(x - level),
+                       patch.tap.samples[level] + (index - level * patch.stride[0]),
                        patch.tap.factor * Words<Word>::cell(results.levels[level], cell));
         }
       }
@@ -120,31 +124,38 @@ class TilePatches {
   }
 
  private:
-  FDTDK_INLINE const Patch& at(int i) const { return i < most_copied_patches ? copies_[i] : all_[list_[i]]; }
+  FDTDK_INLINE const Patch& at(int i) const {
+    return i < most_copied_patches ? copies_[i] : all_[list_[i]];
+  }
 
-  /// Where a quad's cells are in a patch's arrays. Those outside it stand for the nearest inside, so
-  /// that all loads can start at once.
+  /// Where a quad's cells are in a patch's arrays. Those outside it stand for the nearest inside,
+  /// so that all loads can start at once.
   struct Cells {
     FDTDK_INLINE Cells(const Site& site, const Patch& patch)
         : inside{patch.cells[2].begin - site.z, patch.cells[2].end - site.z},
           first(patch.index(site.x, site.y, site.z)),
           stride(patch.stride[2]) {}
-    FDTDK_INLINE long long index(int i) const { return first + min(max(i, inside.begin), inside.end - 1) * stride; }
+    FDTDK_INLINE long long index(int i) const {
+      return first + min(max(i, inside.begin), inside.end - 1) * stride;
+    }
 
     Span inside;
     long long first, stride;
   };
 
-  static FDTDK_INLINE void load(const float* array, const Cells& where, float otherwise, float (&values)[cells]) {
+  static FDTDK_INLINE void load(const float* array, const Cells& where, float otherwise,
+                                float (&values)[cells]) {
 #pragma unroll
-    for (int i = 0; i < cells; ++i) values[i] = load_if(array != nullptr, {array, where.index(i) * sizeof(float)}, otherwise);
+    for (int i = 0; i < cells; ++i)
+      values[i] = load_if(array != nullptr, {array, where.index(i) * sizeof(float)}, otherwise);
   }
 
-  FDTDK_INLINE Values take(const Site& site, const Cells& where, const float (&currents)[cells], Values from) const {
+  FDTDK_INLINE Values take(const Site& site, const Cells& where, const float (&currents)[cells],
+                           Values from) const {
     const long long at = site.array * grid_.component + grid_.offset(site.x, site.y, site.z);
     float factors[cells];
     float values[cells];
-    const auto load_quads = [at](const float* array, float(&into)[cells]) {
+    const auto load_quads = [at](const float* array, float (&into)[cells]) {
 #pragma unroll
       for (int i = 0; i < cells; i += quad) {
         const Quad q = *reinterpret_cast<const Quad*>(array + at + i);
@@ -182,7 +193,8 @@ class TilePatches {
   }
 
   // Other tiles read the old oscillators too, so between levels they wait in the tile's own memory.
-  FDTDK_INLINE Values polarise(const Site& site, const Patch& patch, int number, Values old, Values values) const {
+  FDTDK_INLINE Values polarise(const Site& site, const Patch& patch, int number, Values old,
+                               Values values) const {
     constexpr int threads = most_general_warps * lanes;
     const Cells where(site, patch);
     const PolePatch pole = patch.pole;
@@ -195,7 +207,8 @@ class TilePatches {
 #pragma unroll
     for (int i = 0; i < cells; ++i) {
       const long long index = where.index(i);
-      const float* polarisation = site.level == 0 ? pole.in + index : &waiting[i * threads].polarisation;
+      const float* polarisation =
+          site.level == 0 ? pole.in + index : &waiting[i * threads].polarisation;
       const Oscillator state = {*polarisation, polarisation[site.level == 0 ? pole.size : 1]};
       states[i] = pole.advance(state, pole.weights[index], before[i]);
       currents[i] = pole.current(states[i].change);

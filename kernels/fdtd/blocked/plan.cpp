@@ -11,24 +11,29 @@ namespace fdtdk::fdtd {
 namespace {
 
 bool absorbs(const StepArguments& step, const Tile& tile) {
-  const Span spans[] = {reach_of(tile.planes), {tile.first_row, tile.first_row + lanes}, cells_of(tile.quads, step.storage)};
+  const Span spans[] = {reach_of(tile.planes),
+                        {tile.first_row, tile.first_row + lanes},
+                        cells_of(tile.quads, step.storage)};
   for (int axis = 0; axis < 3; ++axis) {
-    if (!step.axes[axis].lossless.holds(spans[axis]) || !step.axes[axis].uniform.holds(spans[axis])) return true;
+    if (!step.axes[axis].lossless.holds(spans[axis]) || !step.axes[axis].uniform.holds(spans[axis]))
+      return true;
   }
   return false;
 }
 
 /// With fewer than three, the computing warps would wait for them.
 int count_movers(const March& march) {
-  const int spare = std::min(most_simple_warps - march.tile.quads.size(), knob("K_MOVERS", 4));
-  return march.is_general() || spare < knob("K_FEWEST", 3) ? 0 : spare;
+  const int spare = std::min(most_simple_warps - march.tile.quads.size(), 4);
+  return march.is_general() || spare < 3 ? 0 : spare;
 }
 
 void list_patches(const std::vector<Patch>& patches, Storage storage, Tile& tile, TilePlan& plan) {
   const auto list = [&](bool taps, const Span(&box)[3]) {
     const auto begin = static_cast<int>(plan.patch_lists.size());
     for (const Patch& patch : patches) {
-      if ((patch.kind == Patch::Kind::tap) != taps || !std::equal(box, box + 3, patch.cells, std::mem_fn(&Span::meets))) continue;
+      if ((patch.kind == Patch::Kind::tap) != taps ||
+          !std::equal(box, box + 3, patch.cells, std::mem_fn(&Span::meets)))
+        continue;
       plan.patch_lists.push_back(static_cast<int>(&patch - patches.data()));
       if (taps) tile.tapped_planes = tile.tapped_planes.joined(patch.cells[0]);
       if (patch.kind == Patch::Kind::pole) ++plan.poles;
@@ -36,25 +41,28 @@ void list_patches(const std::vector<Patch>& patches, Storage storage, Tile& tile
     return Span{begin, static_cast<int>(plan.patch_lists.size())};
   };
   tile.first_pole = plan.poles;
-  tile.drivers = list(false, {reach_of(tile.planes), {tile.first_row, tile.first_row + lanes}, cells_of(tile.quads, storage)});
+  tile.drivers = list(false, {reach_of(tile.planes),
+                              {tile.first_row, tile.first_row + lanes},
+                              cells_of(tile.quads, storage)});
   tile.taps = list(true, {tile.planes, tile.owned_rows, cells_of(tile.owned_quads, storage)});
 }
 
 class Balancer {
  public:
   Balancer(std::vector<March> marches, Storage storage, int multiprocessors)
-      : marches_(std::move(marches)), is_half_(storage == Storage::half), multiprocessors_(multiprocessors) {}
+      : marches_(std::move(marches)),
+        is_half_(storage == Storage::half),
+        multiprocessors_(multiprocessors) {}
 
   std::vector<March> best_division() const {
-    if (knob("K_LONGEST", 0)) return divided(knob("K_LONGEST", 0));  // DEV
     int planes = 1;
     for (const March& march : marches_) planes = std::max(planes, march.tile.planes.size());
     std::vector<March> best;
     double least = HUGE_VAL;
     // Beyond a few dozen tiles for each multiprocessor, more would balance no better.
-    const auto enough = static_cast<int>(32 * std::size_t{1} * multiprocessors_ / std::max<std::size_t>(marches_.size(), 1));
-    const int cap = knob("K_CAP", 96);
-    const int fewest = (planes + cap - 1) / cap;
+    const auto enough = static_cast<int>(32 * std::size_t{1} * multiprocessors_ /
+                                         std::max<std::size_t>(marches_.size(), 1));
+    const int fewest = (planes + longest_march - 1) / longest_march;
     for (int count = fewest; count <= std::min(planes, fewest + enough); count += 1 + count / 24) {
       std::vector<March> pieces = divided((planes + count - 1) / count);
       const double duration = duration_of(pieces);
@@ -73,8 +81,9 @@ class Balancer {
       all += duration_of(march);
       if (march.is_general()) of_general += duration_of(march), ++count;
     }
-    if (count <= multiprocessors_) return std::min(count, knob("K_BLOCKS", count));
-    return std::min(static_cast<int>(std::ceil(knob("K_SHARE", 16) / 10.0 * of_general / all * multiprocessors_)), multiprocessors_);
+    if (count <= multiprocessors_) return count;
+    return std::min(static_cast<int>(std::ceil(1.6 * of_general / all * multiprocessors_)),
+                    multiprocessors_);
   }
 
   /// General blocks take their tiles in turn, and each other tile goes where there is room first.
@@ -82,7 +91,8 @@ class Balancer {
     const int blocks = count_general_blocks(marches);
     std::vector<double> busy(multiprocessors_);
     auto march = marches.begin();
-    for (; march != marches.end() && march->is_general(); ++march) busy[(march - marches.begin()) % blocks] += duration_of(*march);
+    for (; march != marches.end() && march->is_general(); ++march)
+      busy[(march - marches.begin()) % blocks] += duration_of(*march);
     std::make_heap(busy.begin(), busy.end(), std::greater<>());
     for (; march != marches.end(); ++march) {
       std::pop_heap(busy.begin(), busy.end(), std::greater<>());
@@ -98,7 +108,7 @@ class Balancer {
     if (march.needs == March::tapped) return march.tile.quads.size() + 3;
     if ((march.needs & March::poles) != 0) return 80;
     if ((march.needs & March::conductivities) != 0) return is_half_ ? 54 : 28;
-    return (march.needs & March::currents) != 0 ? knob("K_CCOST", 24) : 11;
+    return (march.needs & March::currents) != 0 ? 24 : 11;
   }
 
   /// A march also has to fill and drain the levels.
@@ -106,31 +116,30 @@ class Balancer {
     return static_cast<double>(cost_of_plane(march)) * (march.tile.planes.size() + 2 * deepest + 2);
   }
 
-  /// The general ones come first, and of each kind the long ones. Neighbours start close together, so
-  /// that they find the cells that they share in the cache.
+  /// The general ones come first, and of each kind the long ones. Neighbours start close together,
+  /// so that they find the cells that they share in the cache.
   std::vector<March> divided(int longest) const {
-    double planes_for_each = 0;
-    for (const March& march : marches_) planes_for_each += march.is_general() ? 0.0 : 1.0 * march.tile.planes.size() / multiprocessors_;
-    const double taper = knob("K_TAPER", 13) / 10.0;
-    const int shortest = std::min(knob("K_SHORTEST", 24), longest);
     std::vector<March> pieces;
     for (const March& march : marches_) {
-      // They shrink with the work that is left, so that all multiprocessors end together.
-      const bool tapers = !march.is_general() && planes_for_each > 3 * longest && taper > 0;
-      for (Span left = march.tile.planes; !left.is_empty(); left.begin = pieces.back().tile.planes.end) {
-        const double fair = planes_for_each * left.size() / march.tile.planes.size() / taper;
-        const int most = tapers ? static_cast<int>(std::clamp<double>(fair, shortest, longest)) : longest;
-        const int count = (left.size() + most - 1) / most;
-        pieces.emplace_back(march).tile.planes = {left.begin, left.begin + (tapers && count > 2 ? most : (left.size() + count - 1) / count)};
-      }
+      const Span all = march.tile.planes;
+      const int count = (all.size() + longest - 1) / longest;
+      const auto cut = [&](int piece) {
+        return all.begin + static_cast<int>(1LL * all.size() * piece / count);
+      };
+      for (int piece = 0; piece < count; ++piece)
+        pieces.emplace_back(march).tile.planes = {cut(piece), cut(piece + 1)};
     }
-    const int band = knob("K_BAND", 3) * (lanes - 2 * deepest);
+    // Halves may share sectors with their neighbours along z, which must then come next.
+    const int band = (is_half_ ? 1 : 3) * (lanes - 2 * deepest);
     const auto order = [&](const March& march) {
       const Tile& tile = march.tile;
-      const int length = march.is_general() ? static_cast<int>(duration_of(march)) : tile.planes.size() / 8;
-      return std::tuple(March::kind_of(march.needs), -length, tile.planes.begin, tile.first_row / band, tile.quads.begin, tile.first_row);
+      const int length =
+          march.is_general() ? static_cast<int>(duration_of(march)) : tile.planes.size() / 8;
+      return std::tuple(March::kind_of(march.needs), -length, tile.planes.begin,
+                        tile.first_row / band, tile.quads.begin, tile.first_row);
     };
-    std::sort(pieces.begin(), pieces.end(), [&](const March& a, const March& b) { return order(a) < order(b); });
+    std::sort(pieces.begin(), pieces.end(),
+              [&](const March& a, const March& b) { return order(a) < order(b); });
     return pieces;
   }
 
@@ -141,9 +150,10 @@ class Balancer {
 
 }  // namespace
 
-TilePlan plan_tiles(const StepArguments& step, const GpuLimits& limits, const std::vector<Span>& planes,
-                    const std::vector<Patch>& patches) {
-  const Balancer balancer(cut_into_marches(step, limits.shared_bytes, planes, patches), step.storage, limits.multiprocessors);
+TilePlan plan_tiles(const StepArguments& step, const GpuLimits& limits,
+                    const std::vector<Span>& planes, const std::vector<Patch>& patches) {
+  const Balancer balancer(cut_into_marches(step, limits.shared_bytes, planes, patches),
+                          step.storage, limits.multiprocessors);
   const std::vector<March> marches = balancer.best_division();
   TilePlan plan;
   plan.duration = balancer.duration_of(marches);
@@ -161,12 +171,15 @@ TilePlan plan_tiles(const StepArguments& step, const GpuLimits& limits, const st
   return plan;
 }
 
-bool is_blocking_faster(const StepArguments& step, const GpuLimits& limits, const std::vector<Patch>& poles) {
+bool is_blocking_faster(const StepArguments& step, const GpuLimits& limits,
+                        const std::vector<Patch>& poles) {
   // What the plain kernel updates on one multiprocessor in the same unit of time.
   const double plain_cells = step.storage == Storage::half ? 120 : 80;
   auto cells = static_cast<double>(step.grid.component);
   for (const Patch& pole : poles) cells += 0.5 * static_cast<double>(pole.pole.size);
-  return plan_tiles(step, limits, {{0, step.grid.nx}}, poles).duration * plain_cells * limits.multiprocessors < deepest * cells;
+  return plan_tiles(step, limits, {{0, step.grid.nx}}, poles).duration * plain_cells *
+             limits.multiprocessors <
+         deepest * cells;
 }
 
 }  // namespace fdtdk::fdtd

@@ -34,10 +34,11 @@ struct TilePlan {
 };
 
 /// The device must have the least shared bytes.
-TilePlan plan_tiles(const StepArguments& step, const GpuLimits& limits, const std::vector<Span>& planes,
-                    const std::vector<Patch>& patches);
+TilePlan plan_tiles(const StepArguments& step, const GpuLimits& limits,
+                    const std::vector<Span>& planes, const std::vector<Patch>& patches);
 
 /// Than the plain kernel, which wins where tiles are mostly empty, or too few for the GPU.
-bool is_blocking_faster(const StepArguments& step, const GpuLimits& limits, const std::vector<Patch>& poles);
+bool is_blocking_faster(const StepArguments& step, const GpuLimits& limits,
+                        const std::vector<Patch>& poles);
 
 }  // namespace fdtdk::fdtd

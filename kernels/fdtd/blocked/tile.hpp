@@ -8,15 +8,18 @@ namespace fdtdk::fdtd {
 
 /// A warp's lanes lie along y, and each warp of a block takes one quad along z.
 constexpr int lanes = 32;
-/// A simple tile has cubic cells, with at most a PML along z and absorbers along x and y. A tapped one
-/// also has monitors. Each has its own kernel, so that none lacks registers for another's sake.
+/// A simple tile has cubic cells, with at most a PML along z and absorbers along x and y. A tapped
+/// one also has monitors. Each has its own kernel, so that none lacks registers for another's sake.
 enum class TileKind { general, tapped, simple };
 constexpr int tile_kinds = 3;
 
-/// The levels take 96 registers of a thread. Twelve warps leave it 168, and a general tile needs 255.
+/// The levels take 96 registers of a thread. Twelve warps leave it 168, and a general tile needs
+/// 255.
 constexpr int most_simple_warps = 12;
 constexpr int most_general_warps = 8;
-constexpr int longest_march = 256;
+/// In longer ones neighbours drift apart, and no longer find the cells that they share in the
+/// cache.
+constexpr int longest_march = 96;
 
 // A load from global or local memory would wait behind the next plane's fetches, so all that the
 // levels read is in shared memory. These are its bytes. A column is a quad for each lane.
@@ -38,9 +41,9 @@ constexpr int z_tables_begin = 4 * deepest * lanes * 4;
 constexpr int shares_begin = z_tables_begin + tables_in_tile * 16;
 constexpr int warp_bytes = shares_begin + column_bytes;
 
-// Then the sheets, each of which is one array's plane of the tile. They take turns by column, so that
-// the distance from one to the next is a constant. The psi of z comes last, and has columns only for
-// the warps in its PML.
+// Then the sheets, each of which is one array's plane of the tile. They take turns by column, so
+// that the distance from one to the next is a constant. The psi of z comes last, and has columns
+// only for the warps in its PML.
 constexpr int first_coefficient_sheet = 8;
 constexpr int simple_sheets = first_coefficient_sheet + 3 * ring_slots;
 
@@ -52,8 +55,8 @@ struct Rings {
 constexpr Rings no_rings = {0, {0, 0}, simple_sheets};
 
 /// The offset of a quad in the first of some sheets of that width. Its rows follow each other as in
-/// global memory, without which a fetch splits into a request for each thread. Within each 128 bytes
-/// the quads change places, so that the rows lie in all banks.
+/// global memory, without which a fetch splits into a request for each thread. Within each 128
+/// bytes the quads change places, so that the rows lie in all banks.
 FDTDK_SHARED int in_sheet(int row, int across, int width, int sheets) {
   const int even_part = width % 8 == 0 ? 8 : width % 4 == 0 ? 4 : width % 2 == 0 ? 2 : 1;
   const int number = row * width + (across ^ (row * even_part / 8 & (even_part - 1)));
@@ -68,10 +71,11 @@ struct Tile {
   int movers;  ///< More warps, which only move planes. Without them, the others do that too.
   bool absorbs;
   Rings rings;
-  /// Within `patch_lists`: the currents and poles, which only a general tile has, and then the taps.
+  /// Within `patch_lists`: the currents and poles, which only a general tile has, and then the
+  /// taps.
   Span drivers, taps;
   Span tapped_planes;
-  int first_pole;                   ///< Within `oscillators`.
+  int first_pole;  ///< Within `oscillators`.
 };
 
 /// What a tile keeps of one pole between levels.

@@ -7,15 +7,18 @@
 
 namespace fdtdk::fdtd {
 
-/// What the compiler knows of a warp. A general tile damps with all tables, and only it has rarities,
-/// which are currents, poles and conductors. PML is a branch, since a second loop for the warps in it
-/// would overflow the instruction cache.
+/// What the compiler knows of a warp. A general tile damps with all tables, and only it has
+/// rarities, which are currents, poles and conductors. PML is a branch, since a second loop for the
+/// warps in it would overflow the instruction cache.
 enum Features { no_features = 0, damping = 1, rarities = 2, taps = 4 };
 
-/// Ampere's law in a conductor. It is in single precision, since a half would round a weak loss away.
+/// Ampere's law in a conductor. It is in single precision, since a half would round a weak loss
+/// away.
 template <class Word>
-__device__ __noinline__ QuadOf<Word> advance_in_conductor(QuadOf<Word> old, QuadOf<Word> coefficient,
-                                                          QuadOf<Word> curl, Quad low_losses, Quad high_losses) {
+__device__ __noinline__ QuadOf<Word> advance_in_conductor(QuadOf<Word> old,
+                                                          QuadOf<Word> coefficient,
+                                                          QuadOf<Word> curl, Quad low_losses,
+                                                          Quad high_losses) {
   constexpr int cells = Words<Word>::cells;
   float values[cells];
   float coefficients[cells];
@@ -47,7 +50,10 @@ class Update {
 
  public:
   FDTDK_INLINE Update(const Place& column, unsigned driven_sites, int level)
-      : column_(column), driven_sites_(driven_sites), level_(level), x_(column.plane_of(Array, level)) {}
+      : column_(column),
+        driven_sites_(driven_sites),
+        level_(level),
+        x_(column.plane_of(Array, level)) {}
 
   template <int Axis>
   FDTDK_INLINE Values derivative(Values difference) const {
@@ -58,8 +64,10 @@ class Update {
   /// Outside the PML its tables make psi 0.
   template <int Axis>
   FDTDK_INLINE Values with_psi(Values derivative) const {
-    Values& psi = column_.template psi<Axis>((is_electric ? 2 : 0) + (Axis == (component + 1) % 3 ? 0 : 1), level_);
-    const Values now = Words<Word>::remember(psi, table<Axis>(e_decay, h_decay), table<Axis>(e_gain, h_gain), derivative);
+    Values& psi = column_.template psi<Axis>(
+        (is_electric ? 2 : 0) + (Axis == (component + 1) % 3 ? 0 : 1), level_);
+    const Values now = Words<Word>::remember(psi, table<Axis>(e_decay, h_decay),
+                                             table<Axis>(e_gain, h_gain), derivative);
     psi = now;
     return derivative + now;
   }
@@ -69,7 +77,8 @@ class Update {
     if constexpr (is_electric) {
       return driven(old, damped(ampere(old, plus, minus)));
     } else {
-      return damped(advance_h(driven(old, old), splat(Words<Word>::from(column_.job.step.time_step)), plus, minus));
+      return damped(advance_h(driven(old, old),
+                              splat(Words<Word>::from(column_.job.step.time_step)), plus, minus));
     }
   }
 
@@ -81,21 +90,29 @@ class Update {
 
   FDTDK_INLINE Values ampere(Values old, Values plus, Values minus) const {
     const Values coefficient = column_.own(column_.coefficient_sheet(component, level_));
-    if ((Has & rarities) == 0 || column_.rings.conductivities == 0) return advance_e(old, coefficient, plus, minus);
-    const auto losses = [&](int part) { return column_.template own<Quad>(column_.conductivity_sheet(component, part, level_)); };
-    return advance_in_conductor(old, coefficient, plus - minus, losses(0), losses(Place::conductivity_parts - 1));
+    if ((Has & rarities) == 0 || column_.rings.conductivities == 0)
+      return advance_e(old, coefficient, plus, minus);
+    const auto losses = [&](int part) {
+      return column_.template own<Quad>(column_.conductivity_sheet(component, part, level_));
+    };
+    return advance_in_conductor(old, coefficient, plus - minus, losses(0),
+                                losses(Place::conductivity_parts - 1));
   }
 
   FDTDK_INLINE Values driven(Values old, Values value) const {
     if ((Has & rarities) == 0 || (driven_sites_ & site_bit(Array, level_)) == 0) return value;
-    return TilePatches<Word>::drive({Array, level_, x_, column_.y, column_.z, column_.owns(x_)}, old, value);
+    return TilePatches<Word>::drive({Array, level_, x_, column_.y, column_.z, column_.owns(x_)},
+                                    old, value);
   }
 
   /// E lies at a half position along its own axis, and H along the other two.
   FDTDK_INLINE Values damped(Values value) const {
     if ((Has & damping) == 0) return value;
-    const auto row = [](int axis) { return (axis == component) == is_electric ? keep_half : keep_whole; };
-    Values keep = splat(Words<Word>::keep_both(column_.x_table(row(0), x_), column_.y_table(row(1))));
+    const auto row = [](int axis) {
+      return (axis == component) == is_electric ? keep_half : keep_whole;
+    };
+    Values keep =
+        splat(Words<Word>::keep_both(column_.x_table(row(0), x_), column_.y_table(row(1))));
     if (is_general) keep = Words<Word>::keep_both(keep, column_.z_table(row(2)));
     return Words<Word>::kept(value, keep);
   }

@@ -15,7 +15,8 @@ struct Tiling {
 };
 
 constexpr long long count_blocks(const Tiling& tiling) {
-  return (tiling.range.end - tiling.range.begin + tiling.planes - 1LL) / tiling.planes * tiling.tiles_y * tiling.tiles_z;
+  return (tiling.range.end - tiling.range.begin + tiling.planes - 1LL) / tiling.planes *
+         tiling.tiles_y * tiling.tiles_z;
 }
 
 /// Narrow tiles confine the cost of the z faces' PML to few blocks, and short marches balance the
@@ -30,8 +31,7 @@ constexpr Tiling choose_tiling(const Layout& grid, Span range, int multiprocesso
   const int rows =
       grid.ny <= step_threads / row_threads ? grid.ny : (step_threads - quads) / row_threads;
   Tiling tiling = {quads, rows, 16, tiles_z, (grid.ny + rows - 1) / rows, range};
-  while (tiling.planes > 1 && count_blocks(tiling) < 2LL * multiprocessors)
-    tiling.planes /= 2;
+  while (tiling.planes > 1 && count_blocks(tiling) < 2LL * multiprocessors) tiling.planes /= 2;
   return tiling;
 }
 
