@@ -163,4 +163,9 @@ extern "C" __global__ void __launch_bounds__(most_general_warps* lanes, 1)
 
 }  // namespace fdtdk::fdtd
 
+#else
+
+// Older GPUs load this in its place, and a cache keeps no file without a kernel.
+extern "C" __global__ void fdtdk_no_sweeps() {}
+
 #endif
