@@ -1,6 +1,16 @@
-fdtdk_add_kernels(fdtdk_image_device SOURCES device/arithmetic.cu device/differences.cu device/filters.cu device/total_variation.cu device/volume_filter.cu device/warping.cu INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/kernels" PTX_CACHE "${PROJECT_SOURCE_DIR}/ptx-cache")
+fdtdk_add_kernels(
+  fdtdk_image_device
+  SOURCES device/arithmetic.cu device/differences.cu device/filters.cu device/total_variation.cu
+    device/volume_filter.cu device/warping.cu
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/kernels"
+  PTX_CACHE "${PROJECT_SOURCE_DIR}/ptx-cache"
+)
 
-_fdtdk_add_component_library(image checks.cpp differences.cpp engine.cpp filtering.cpp filters.cpp grid.cpp pointwise.cpp reduction.cpp total_variation.cpp transport.cpp warping.cpp)
+_fdtdk_add_component_library(
+  image
+  checks.cpp differences.cpp engine.cpp filtering.cpp filters.cpp grid.cpp pointwise.cpp
+  reduction.cpp total_variation.cpp transport.cpp warping.cpp
+)
 target_link_libraries(
   fdtdk_image
   PUBLIC fdtdk_runtime

@@ -1,4 +1,7 @@
-_fdtdk_add_component_library(runtime buffer.cpp device.cpp loader.cpp module.cpp pointers.cpp stream.cpp)
+_fdtdk_add_component_library(
+  runtime
+  buffer.cpp device.cpp loader.cpp module.cpp pointers.cpp stream.cpp
+)
 target_link_libraries(
   fdtdk_runtime
   PRIVATE fdtdk_binary fdtdk_compat fdtdk_machine fmt::fmt ${CMAKE_DL_LIBS}

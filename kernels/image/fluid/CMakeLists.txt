@@ -1,4 +1,9 @@
-fdtdk_add_kernels(fdtdk_fluid_device SOURCES fluid.cu INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/kernels" PTX_CACHE "${PROJECT_SOURCE_DIR}/ptx-cache")
+fdtdk_add_kernels(
+  fdtdk_fluid_device
+  SOURCES fluid.cu
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/kernels"
+  PTX_CACHE "${PROJECT_SOURCE_DIR}/ptx-cache"
+)
 
 target_sources(
   fdtdk_image

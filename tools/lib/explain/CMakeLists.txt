@@ -16,7 +16,12 @@ set(
   topics/ptx.cpp
   topics/setting.cpp
 )
-_fdtdk_add_internal_library(explain advice.cpp anchor_search.cpp cuda_libraries.cpp driver_functions.cpp explain.cpp facts.cpp inquiry.cpp line_prefix.cpp pattern.cpp placeholders.cpp reader.cpp setting.cpp window.cpp ${topics})
+_fdtdk_add_internal_library(
+  explain
+  advice.cpp anchor_search.cpp cuda_libraries.cpp driver_functions.cpp explain.cpp facts.cpp
+  inquiry.cpp line_prefix.cpp pattern.cpp placeholders.cpp reader.cpp setting.cpp window.cpp
+  ${topics}
+)
 # They use the same names on purpose.
 set_property(SOURCE ${topics} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(fdtdk_explain PUBLIC fdtdk_compat PRIVATE fdtdk_repair fmt::fmt)
