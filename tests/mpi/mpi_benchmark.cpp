@@ -1,18 +1,20 @@
-// mpiexec -n RANKS mpi_benchmark cpu|gpu WIDTH PLANES...
+// mpiexec -n RANKS mpi_benchmark cpu|gpu WIDTH LENGTH...
 //
-// Times sweeps of slabs with that many planes of WIDTH by WIDTH cells. In thin slabs the exchange
-// of halos is most of it.
+// Times sweeps of a ring of LENGTH planes of WIDTH by WIDTH cells. In a short one the exchange of
+// halos is most of it.
 
 #include <chrono>
 #include <cstdio>
 #include <fdtdk/fdtd_mpi.hpp>
+#include <stdexcept>
 #include <string>
 
 namespace {
 
 using namespace fdtdk::fdtd;
 
-void measure(const fdtdk::Device& device, std::int64_t width, std::int64_t planes) {
+void measure(const fdtdk::Device& device, std::int64_t width, std::int64_t length) {
+  if (length < width) throw std::invalid_argument("a length below the width would not be cut");
   constexpr int sweeps = 24;
   constexpr int steps_in_sweep = 4;
   int rank = 0;
@@ -20,7 +22,7 @@ void measure(const fdtdk::Device& device, std::int64_t width, std::int64_t plane
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   // In a ring, every rank has two neighbours.
-  Grid grid({planes * ranks, width, width}, Boundary::pec());
+  Grid grid({length, width, width}, Boundary::pec());
   grid.faces[0] = Boundary::periodic();
   grid.method = Method::blocked;
   Simulation simulation = mpi::distribute(MPI_COMM_WORLD, device, grid);
@@ -30,8 +32,8 @@ void measure(const fdtdk::Device& device, std::int64_t width, std::int64_t plane
   simulation.run(std::int64_t{sweeps} * steps_in_sweep);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   if (rank > 0) return;
-  std::printf("%d ranks of %ld x %ld x %ld cells: %.2f ms a sweep\n", ranks,
-              static_cast<long>(planes), static_cast<long>(width), static_cast<long>(width),
+  std::printf("%d ranks share %ld x %ld x %ld cells: %.2f ms a sweep\n", ranks,
+              static_cast<long>(length), static_cast<long>(width), static_cast<long>(width),
               time.count() / sweeps);
 }
 
