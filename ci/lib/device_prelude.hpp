@@ -20,6 +20,7 @@ __device__ int max(int, int);
 __device__ float __fmaf_rn(float, float, float);
 __device__ float __fmul_rn(float, float);
 extern "C" {
+__device__ float atan2f(float, float);
 __device__ float copysignf(float, float);
 __device__ float cosf(float);
 __device__ float cospif(float);
@@ -29,6 +30,8 @@ __device__ float floorf(float);
 __device__ float fmaf(float, float, float);
 __device__ float fmaxf(float, float);
 __device__ float fminf(float, float);
+__device__ float logf(float);
+__device__ float powf(float, float);
 __device__ float rintf(float);
 __device__ float rsqrtf(float);
 __device__ float sinf(float);

@@ -18,8 +18,10 @@ struct Copy {
 };
 
 /// A Copy that rounds no value to above `most`.
-struct Narrow : Copy {
-  float most;
+struct Narrow {
+  Extent extent;
+  Strided from, to;
+  float factor, most;
 
   FDTDK_SHARED void operator()(const Cell& cell, long long /*index*/) const {
     const float value = factor * from.load(from.offset(cell));

@@ -54,7 +54,7 @@ class Transfer {
     std::fill_n(into, arrays * cells, T());
     for (std::size_t i = 0; i < arrays; ++i)
       copy_shared_cells(own.data() + i * extent_of(part).count(), part, into + i * cells, nodes);
-    team_.merge({reinterpret_cast<float*>(into), arrays * cells * (sizeof(T) / sizeof(float))});
+    team_.merge({reinterpret_cast<float*>(into), arrays * cells * sizeof(T) / sizeof(float)});
   }
 
  private:

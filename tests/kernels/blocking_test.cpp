@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "kernels/device_test.hpp"
+#include "kernels/random.hpp"
 #include "kernels/random_scene.hpp"
 #include "kernels/scattered_scene.hpp"
 #include "support/scratch_folder.hpp"
@@ -73,7 +74,7 @@ TEST_F(Blocking, EqualsThePlainMethodWhereFeaturesCrossTileBorders) {
   compare_scattered_scenes(device.is_gpu() ? 60 : 18, 43);
 }
 
-// Short enough for racecheck.
+// Short enough for the sanitizers.
 TEST_F(Blocking, EqualsThePlainMethodInTheFirstSteps) {
   compare_scattered_scenes(3, 14);
 }
@@ -93,6 +94,47 @@ TEST_F(Blocking, EqualsThePlainMethodOnLowSlabsInTheFirstSteps) {
       return simulation;
     });
     EXPECT_LE(error, height < 100 ? 1e-6 : 5e-3) << "height " << height;
+  }
+}
+
+/// The fields and snapshots after a sweep with a current, one without, and one with a monitor.
+std::vector<float> after_three_sweeps(const Device& device, const Grid& grid, bool is_lossy) {
+  Simulation simulation(device, grid);
+  Random random(3);
+  const std::vector<float> amounts = random.values(grid.all(), 0, 0.125);
+  if (is_lossy) {
+    simulation.set_conductivity(Component::ey, amounts);
+    simulation.set_pole(Component::ez, Pole::lorentz(0.25, 0.125, 0.03125), amounts);
+  }
+  const Waveform kick([](double) { return 1; }, 0.5);
+  for (const Component along : electric)
+    simulation.add_source({along, grid.all(), kick, random.values(grid.all(), -1, 1)});
+  simulation.run(8);
+  const RecordingId snapshots = simulation.add_snapshots(Component::ex, grid.all(), 1);
+  simulation.run(4);
+  std::vector<float> values = all_fields(simulation);
+  const std::vector<float> samples = simulation.result(snapshots).values.values;
+  values.insert(values.end(), samples.begin(), samples.end());
+  return values;
+}
+
+// Few enough tiles for racecheck. Four warps have others that move their planes, and ten do not.
+TEST_F(Blocking, EqualsThePlainMethodInEachKindOfTile) {
+  for (const Precision precision : {Precision::fp32, Precision::fp16}) {
+    const bool is_half = precision == Precision::fp16;
+    for (const auto& [warps, is_general] : {std::pair(4, false), {10, false}, {4, true}}) {
+      Grid grid({4, 9, warps * (is_half ? 8 : 4) - 1},
+                is_general ? Boundary::pml(1) : Boundary::absorber(1));
+      grid.faces[2] = Boundary::pml(3);
+      grid.time_step = 0.5;
+      grid.precision = precision;
+      grid.method = Method::plain;
+      const std::vector<float> expected = after_three_sweeps(device, grid, is_general);
+      grid.method = Method::blocked;
+      EXPECT_LE(peak_error(after_three_sweeps(device, grid, is_general), expected),
+                is_half ? 5e-3 : 1e-6)
+          << warps << (is_general ? " general warps" : " warps");
+    }
   }
 }
 

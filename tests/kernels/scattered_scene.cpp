@@ -85,23 +85,21 @@ void scatter(Simulation& simulation, unsigned seed) {
   const Grid& grid = simulation.grid();
   const Box conductor = scattered_box(random, grid);
   const bool conducts = random.below(3) == 0;
-  for (int axis = 0; axis < 3; ++axis) {
+  for (const Component along : electric) {
     // Blocked sweeps keep the time step over these in halves, which must not make it another scene.
     std::vector<float> permittivities = random.values(grid.all(), 0.25, 0.5);
     for (float& value : permittivities) value = 1 / value;
-    simulation.set_permittivity(electric[axis], permittivities);
+    simulation.set_permittivity(along, permittivities);
     if (conducts)
-      simulation.set_conductivity(electric[axis], amounts_within(random, grid, conductor, 0.125));
+      simulation.set_conductivity(along, amounts_within(random, grid, conductor, 0.125));
     if (random.below(2) == 0) {
       const Box box = scattered_box(random, grid);
-      simulation.set_pole(electric[axis], Pole::lorentz(0.5, 0.125, 0.03125),
+      simulation.set_pole(along, Pole::lorentz(0.5, 0.125, 0.03125),
                           amounts_within(random, grid, box, 1));
     }
     // It fills the grid in the first step, and then leaves the tiles alone.
-    simulation.add_source({electric[axis],
-                           grid.all(),
-                           {[](double) { return 1; }, 0.5},
-                           random.values(grid.all(), -1, 1)});
+    simulation.add_source(
+        {along, grid.all(), {[](double) { return 1; }, 0.5}, random.values(grid.all(), -1, 1)});
     const Box box = scattered_box(random, grid);
     const auto component = static_cast<Component>(random.below(6));
     simulation.add_source(

@@ -40,7 +40,15 @@ class ClusterExampleTest(unittest.TestCase):
         slurm.environment.update(
             {name: value for name, value in os.environ.items() if name.startswith(("OMP", "PRTE"))}
         )
+        # The nodes have no other network, and Open MPI passes over this one unless it is named.
+        for setting in ("OMPI_MCA_oob_tcp", "OMPI_MCA_btl_tcp", "PRTE_MCA_prte"):
+            slurm.environment[f"{setting}_if_include"] = "lo"
         script = SOURCE_DIR / "examples/cluster/job.sbatch"
         smaller = ["--ntasks-per-node=1", "--cpus-per-task=1"]
-        slurm.run("sbatch", "--wait", "--output=job.out", *smaller, script, PROGRAM, "cpu", 6)
-        self.assert_as_mie_says((slurm.folder / "job.out").read_text())
+        command = ["sbatch", "--wait", "--output=job.out", *smaller, script, PROGRAM, "cpu", 6]
+        job = subprocess.run(
+            slurm.command(*command), cwd=slurm.folder, env=slurm.environment, check=False
+        )
+        output = (slurm.folder / "job.out").read_text()
+        self.assertEqual(job.returncode, 0, output)
+        self.assert_as_mie_says(output)

@@ -151,7 +151,7 @@ class Cutter {
          (gap = std::find(gap, needs.end(), March::simple)) != needs.end();) {
       const auto end =
           std::find_if(gap, needs.end(), [](unsigned need) { return need != March::simple; });
-      if (end - gap <= 2 * deepest && end - gap < nx)
+      if (end - gap <= 2L * deepest && end - gap < nx)
         std::fill(gap, end, gap == needs.begin() ? *end : gap[-1]);
       gap = end;
     }

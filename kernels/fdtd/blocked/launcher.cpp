@@ -101,10 +101,10 @@ void BlockedLauncher::follow_materials(Engine& engine, const StepArguments& step
   // The speed of light is in the product of the two factors, so E's makes up for the rounding of
   // H's.
   const float factor = step.time_step / round_to_half(step.time_step);
-  engine.run(Narrow{{{{1, 1, count}},
-                     as_row(step.coefficients, Storage::single),
-                     as_row(job_.coefficients[0], Storage::half),
-                     factor},
+  engine.run(Narrow{{{1, 1, count}},
+                    as_row(step.coefficients, Storage::single),
+                    as_row(job_.coefficients[0], Storage::half),
+                    factor,
                     half_below(largest_coefficient * factor)});
 }
 

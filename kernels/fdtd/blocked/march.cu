@@ -29,7 +29,7 @@ FDTDK_INLINE void copy_tables(const Place& column) {
 
 // Even what is dropped must be finite, since a wall multiplies it by 0.
 template <class Place>
-FDTDK_INLINE void prepare_shared_memory(const Place& column, const Tile& tile) {
+FDTDK_INLINE void prepare_shared_memory(const Place& column) {
   auto* end = reinterpret_cast<Quad*>(shared_memory() + column.z_psi_begin() +
                                       psi_sheets * column.pml_warps * column_bytes);
   for (auto* at = reinterpret_cast<Quad*>(column.part_of(0)) + threadIdx.x; at < end;
@@ -99,7 +99,7 @@ FDTDK_INLINE void run_tile(const BlockedArguments& job, const Tile& tile) {
   if (warp >= tile.quads.size() + tile.movers) return;
   Column<Word, Kind == TileKind::general> column(job, tile, warp);
   if (Kind != TileKind::general && warp >= column.warps) return convey(column);
-  prepare_shared_memory(column, tile);
+  prepare_shared_memory(column);
   if constexpr (Kind != TileKind::simple) {
     if (warp == 0) TilePatches<Word>::get().fill(job, tile);
     meet<Barrier::computing>(column.warps);
