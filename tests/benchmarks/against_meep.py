@@ -1,6 +1,6 @@
 """Times the CPU solver and Meep in turns, on the same scene and cores.
 
-It needs an MPI build of Meep, such as Debian's python3-meep-openmpi. Meep computes in fp64.
+It needs an MPI build of Meep, such as Debian's python3-meep-openmpi with python3-mpi4py.
 """
 
 from __future__ import annotations
