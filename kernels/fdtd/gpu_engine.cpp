@@ -13,7 +13,7 @@ namespace {
 class GpuEngine final : public Engine {
  public:
   GpuEngine(const Device& gpu, StreamHandle stream)
-      : gpu_(gpu), stream_(stream), module_(gpu, fdtdk_fdtd_device_kernels()) {}
+      : gpu_(gpu), stream_(stream), module_(Module::shared(gpu, fdtdk_fdtd_device_kernels())) {}
 
   std::string obstacle_to_blocking(const StepArguments& step) const override {
     return BlockedLauncher::obstacle(gpu_, module_, step);

@@ -37,8 +37,7 @@ Engine& Engine::of(const Context& context) {
 
 const Kernel& Engine::kernel(const char* name, std::string_view code) {
   if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
-  const Module& module = modules_.try_emplace(code.data(), device_, code).first->second;
-  return kernels_.emplace(name, module.kernel(name)).first->second;
+  return kernels_.emplace(name, Module::shared(device_, code).kernel(name)).first->second;
 }
 
 Launch Engine::cell_launch(const Extent& extent) const {

@@ -105,8 +105,7 @@ class Engine {
 
   Device device_;
   StreamHandle stream_;
-  std::optional<Stream> stream_owner_;     // before the plans, which refer to the stream
-  std::map<const char*, Module> modules_;  // by the address of their code
+  std::optional<Stream> stream_owner_;  // before the plans, which refer to the stream
   std::map<std::string_view, Kernel> kernels_;
   Buffer<double> partials_;
   std::vector<float> host_weights_;

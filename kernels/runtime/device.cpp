@@ -29,6 +29,7 @@ detail::DeviceState::DeviceState(machine::Gpu found, compat::Driver its_driver)
 }
 
 detail::DeviceState::~DeviceState() {
+  shared_modules.clear();
   cuda.primary_context_release(gpu.handle);
 }
 

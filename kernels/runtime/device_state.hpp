@@ -1,12 +1,17 @@
 #pragma once
 
 #include <fdtdk/device.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
 
 #include "compat/target.hpp"
 #include "machine/cuda_driver.hpp"
 #include "machine/gpus.hpp"
 
 namespace fdtdk::detail {
+
+struct ModuleState;
 
 /// A GPU, with its primary context retained.
 class DeviceState {
@@ -45,6 +50,9 @@ class DeviceState {
   const machine::CudaDriver& cuda;
   const machine::Gpu gpu;
   const compat::Driver driver;
+  /// Those of Module::shared, by the address of their code.
+  mutable std::map<const char*, std::shared_ptr<const ModuleState>> shared_modules;
+  mutable std::mutex shared_modules_lock;
 
  private:
   void* context_ = nullptr;

@@ -10,7 +10,6 @@
 #include "binary/payload.hpp"
 #include "binary/read.hpp"
 #include "compat/check.hpp"
-#include "runtime/device_state.hpp"
 
 namespace fdtdk::detail {
 namespace {
@@ -140,13 +139,12 @@ class Loader {
 }  // namespace
 
 ModuleState::~ModuleState() {
-  const DeviceState& gpu = DeviceState::of(device);
   for (void* handle : handles) gpu.in_context([&] { return gpu.cuda.module_unload(handle); });
 }
 
 void load_modules(std::string_view code, ModuleState& into) {
   if (starts_with(code, byte_order_mark)) code.remove_prefix(byte_order_mark.size());
-  Loader(DeviceState::of(into.device), code).load_into(into);
+  Loader(into.gpu, code).load_into(into);
 }
 
 }  // namespace fdtdk::detail

@@ -4,7 +4,6 @@
 
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
-#include "runtime/device_state.hpp"
 #include "runtime/loader.hpp"
 
 namespace fdtdk {
@@ -14,7 +13,7 @@ using detail::DeviceState;
 namespace {
 
 void* find_function(const detail::ModuleState& state, const std::string& name) {
-  const DeviceState& gpu = DeviceState::of(state.device);
+  const DeviceState& gpu = state.gpu;
   const auto home = state.homes.find(name);
   for (void* module : state.handles) {
     if (home != state.homes.end() && home->second != module) continue;
@@ -28,15 +27,39 @@ void* find_function(const detail::ModuleState& state, const std::string& name) {
   return nullptr;
 }
 
-}  // namespace
-
-Module::Module(const Device& gpu, std::string_view code) {
-  if (!gpu.is_gpu()) {
-    fail(cause::no_gpu, "device code needs a GPU, and the device is the " + gpu.description());
+const DeviceState& require_gpu(const Device& device) {
+  if (!device.is_gpu()) {
+    fail(cause::no_gpu, "device code needs a GPU, and the device is the " + device.description());
   }
+  return DeviceState::of(device);
+}
+
+std::shared_ptr<const detail::ModuleState> load_on(const DeviceState& gpu, std::string_view code) {
   auto state = std::make_shared<detail::ModuleState>(gpu);
   detail::load_modules(code, *state);
-  state_ = std::move(state);
+  return state;
+}
+
+/// A handle keeps both. The state itself cannot keep the device, which may keep it.
+struct ModuleOnDevice {
+  Device device;
+  std::shared_ptr<const detail::ModuleState> state;
+};
+
+}  // namespace
+
+Module::Module(const Device& gpu, const std::shared_ptr<const detail::ModuleState>& state)
+    : state_(std::make_shared<ModuleOnDevice>(ModuleOnDevice{gpu, state}), state.get()) {}
+
+Module::Module(const Device& gpu, std::string_view code)
+    : Module(gpu, load_on(require_gpu(gpu), code)) {}
+
+Module Module::shared(const Device& gpu, std::string_view code) {
+  const DeviceState& owner = require_gpu(gpu);
+  const std::scoped_lock lock(owner.shared_modules_lock);
+  std::shared_ptr<const detail::ModuleState>& state = owner.shared_modules[code.data()];
+  if (state == nullptr) state = load_on(owner, code);
+  return {gpu, state};
 }
 
 Kernel Module::kernel(const std::string& name) const {
@@ -63,15 +86,20 @@ Kernel::Kernel(std::shared_ptr<const detail::ModuleState> module, void* function
 int Kernel::allow_shared_memory(unsigned bytes) const {
   constexpr unsigned shared_without_asking = 48 << 10;
   constexpr int most_dynamic_shared_attribute = 8;
-  const machine::CudaDriver& cuda = DeviceState::of(module_->device).cuda;
+  const machine::CudaDriver& cuda = module_->gpu.cuda;
   if (bytes <= shared_without_asking || cuda.function_set_attribute == nullptr) return 0;
-  return cuda.function_set_attribute(function_, most_dynamic_shared_attribute,
-                                     static_cast<int>(bytes));
+  const std::scoped_lock lock(module_->allowances_lock);
+  unsigned& allowance = module_->allowances[function_];
+  if (bytes <= allowance) return 0;
+  const int result = cuda.function_set_attribute(function_, most_dynamic_shared_attribute,
+                                                 static_cast<int>(bytes));
+  if (result == 0) allowance = bytes;
+  return result;
 }
 
 int Kernel::resident_blocks(const Launch& shape) const {
   constexpr int cooperative_launch_attribute = 95;
-  const DeviceState& gpu = DeviceState::of(module_->device);
+  const DeviceState& gpu = module_->gpu;
   if (shape.cooperative && gpu.attribute(cooperative_launch_attribute) == 0) return 0;
   int blocks = 0;
   gpu.checked("ask how many blocks fit", [&] {
@@ -83,7 +111,7 @@ int Kernel::resident_blocks(const Launch& shape) const {
 }
 
 void Kernel::enqueue(const Launch& shape, void** arguments) const {
-  const DeviceState& gpu = DeviceState::of(module_->device);
+  const DeviceState& gpu = module_->gpu;
   if (shape.cooperative && gpu.cuda.launch_cooperative_kernel == nullptr) {
     fail(cause::driver_too_old, "this driver has no cooperative launch",
          {"use driver 384 or later"});

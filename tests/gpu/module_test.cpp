@@ -41,6 +41,15 @@ TEST_F(Modules, OutliveTheirHandleThroughAKernelAndWorkFromAnyThread) {
   EXPECT_EQ(result, (Floats{3, 6, 9}));
 }
 
+TEST_F(Modules, ThatAreSharedAreLoadedOnceAndKeepTheirDevice) {
+  const std::string code = recorded_image(portable_ptx);
+  const std::string* first = &Module::shared(device, code).description();
+  EXPECT_EQ(&Module::shared(Device(device), code).description(), first);
+  EXPECT_NE(&Module(device, code).description(), first);
+  const Kernel scale = Module::shared(Device::gpu(), code).kernel("scale");
+  EXPECT_EQ(tripled(device, scale), (Floats{3, 6, 9}));
+}
+
 TEST_F(Modules, SayWhichKernelsTheyHaveAndHowManyBlocksFit) {
   const Module module(device, recorded_image(portable_ptx));
   EXPECT_TRUE(module.has_kernel("scale"));

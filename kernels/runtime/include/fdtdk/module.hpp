@@ -59,6 +59,9 @@ class FDTDK_API Module {
   /// `code` is what fdtdk_add_kernels embedded, or any fatbin, cubin or PTX. Among alternatives it
   /// takes the one that ptxcheck would. If none loads, it throws the finding that ptxcheck prints.
   Module(const Device& gpu, std::string_view code);
+  /// Loads it only once for a device and its copies, which keep it. The code must stay where it is
+  /// for as long, as embedded code does.
+  static Module shared(const Device& gpu, std::string_view code);
 
   /// By its symbol, so declare kernels `extern "C"`.
   Kernel kernel(const std::string& name) const;
@@ -69,6 +72,8 @@ class FDTDK_API Module {
   const std::string& description() const noexcept;
 
  private:
+  Module(const Device& gpu, const std::shared_ptr<const detail::ModuleState>& state);
+
   std::shared_ptr<const detail::ModuleState> state_;
 };
 
