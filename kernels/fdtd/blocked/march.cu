@@ -35,23 +35,35 @@ FDTDK_INLINE void prepare_shared_memory(const Place& column) {
   for (auto* at = reinterpret_cast<Quad*>(column.part_of(0)) + threadIdx.x; at < end;
        at += column.warps * lanes)
     *at = {};
-  meet<Barrier::computing>(column.warps);
+  meet(column.warps);
   copy_tables(column);
+}
+
+// Where the computing warps and the movers meet.
+FDTDK_INLINE Gate planes_arrived() {
+  return Gate(gates_begin);
+}
+FDTDK_INLINE Gate planes_traded() {
+  return Gate(gates_begin + 8);
+}
+
+FDTDK_INLINE void open_gates(int warps) {
+  if (threadIdx.x == 0) planes_arrived().open(warps), planes_traded().open(warps);
+  meet<Barrier::opening>(warps);
 }
 
 /// What a mover does. It meets the computing warps where they would move the planes themselves.
 template <class Place>
 FDTDK_INLINE void convey(Place& column) {
-  const int all = column.warps + column.movers;
 #pragma unroll 1
   for (; column.front <= column.planes.end + deepest; column.move_on()) {
     const bool fetches = column.front < column.planes.end + deepest;
     await_fetches();
-    meet<Barrier::arrived>(all);
+    planes_arrived().meet();
 #pragma unroll 1
     for (int part = column.warp - column.warps; part < column.warps; part += column.movers)
       Conveyor<Place>(column, part).move_before_trade(fetches);
-    meet<Barrier::traded>(all);
+    planes_traded().meet();
 #pragma unroll 1
     for (int part = column.warp - column.warps; part < column.warps; part += column.movers)
       Conveyor<Place>(column, part).move_after_trade(fetches);
@@ -70,11 +82,15 @@ FDTDK_INLINE void march(Place& column, const Tile& tile) {
 
   const auto move_planes = [&](bool fetches) {
     await_fetches();
-    meet<Barrier::arrived>(column.warps + column.movers);
-    if (column.movers == 0) conveyor.move_before_trade(fetches);
+    if (column.movers > 0) {
+      planes_arrived().meet();
+    } else {
+      meet(column.warps);
+      conveyor.move_before_trade(fetches);
+    }
     levels.trade();
-    if (column.movers > 0) return pass<Barrier::traded>(column.warps + column.movers);
-    meet<Barrier::traded>(column.warps);
+    if (column.movers > 0) return planes_traded().pass();
+    meet(column.warps);
     conveyor.move_after_trade(fetches);
   };
 
@@ -84,7 +100,7 @@ FDTDK_INLINE void march(Place& column, const Tile& tile) {
   do {
     move_planes(true);
     levels.advance_y_and_z();
-    meet<Barrier::computing>(column.warps);
+    meet(column.warps);
     levels.advance_x();
     if ((Has & taps) != 0 && tapped_arrays != 0 && tapped_fronts.holds(column.front))
       levels.sample(tapped_arrays);
@@ -98,11 +114,12 @@ FDTDK_INLINE void run_tile(const BlockedArguments& job, const Tile& tile) {
   const int warp = as_uniform(static_cast<int>(threadIdx.x) / lanes);
   if (warp >= tile.quads.size() + tile.movers) return;
   Column<Word, Kind == TileKind::general> column(job, tile, warp);
+  if (column.movers > 0) open_gates(column.warps + column.movers);
   if (Kind != TileKind::general && warp >= column.warps) return convey(column);
   prepare_shared_memory(column);
   if constexpr (Kind != TileKind::simple) {
     if (warp == 0) TilePatches<Word>::get().fill(job, tile);
-    meet<Barrier::computing>(column.warps);
+    meet(column.warps);
   }
   const bool damps = as_uniform(tile.absorbs ? 1 : 0) != 0;
   if constexpr (Kind == TileKind::general) {
