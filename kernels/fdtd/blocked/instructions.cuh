@@ -132,43 +132,10 @@ FDTDK_INLINE void await_fetches() {
   asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
-/// Unlike __syncthreads, each is for a part of the block's warps, which need not be in the same
-/// code.
-enum class Barrier { computing = 1, opening };
-
-template <Barrier Which = Barrier::computing>
+/// Unlike __syncthreads, it leaves out the warps that a tile does not need, and the others need not
+/// be in the same code. Racecheck follows it only if all of them take part.
 FDTDK_INLINE void meet(int warps) {
-  asm volatile("barrier.sync %0, %1;" ::"n"(static_cast<int>(Which)), "r"(warps * 32) : "memory");
+  asm volatile("barrier.sync 1, %0;" ::"r"(warps * 32) : "memory");
 }
-
-/// A barrier in shared memory, which a thread may pass without waiting. barrier.arrive would do the
-/// same, but racecheck takes what it orders for races.
-class Gate {
- public:
-  explicit FDTDK_INLINE Gate(int offset)
-      : address_(static_cast<unsigned>(__cvta_generic_to_shared(shared_memory() + offset))) {}
-
-  FDTDK_INLINE void open(int warps) const {
-    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(address_), "r"(warps * 32) : "memory");
-  }
-  FDTDK_INLINE void pass() const {
-    asm volatile("{ .reg .b64 phase; mbarrier.arrive.shared.b64 phase, [%0]; }" ::"r"(address_)
-                 : "memory");
-  }
-  FDTDK_INLINE void meet() const {
-    asm volatile(
-        "{ .reg .b64 phase; .reg .pred done; mbarrier.arrive.shared.b64 phase, [%0];"
-#if __CUDA_ARCH__ >= 900
-        "  again: mbarrier.try_wait.shared.b64 done, [%0], phase;"
-#else
-        "  again: mbarrier.test_wait.shared.b64 done, [%0], phase;"
-#endif
-        "  @!done bra again; }" ::"r"(address_)
-        : "memory");
-  }
-
- private:
-  unsigned address_;
-};
 
 }  // namespace fdtdk::fdtd

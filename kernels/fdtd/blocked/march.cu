@@ -29,44 +29,30 @@ FDTDK_INLINE void copy_tables(const Place& column) {
 
 // Even what is dropped must be finite, since a wall multiplies it by 0.
 template <class Place>
-FDTDK_INLINE void prepare_shared_memory(const Place& column) {
+FDTDK_INLINE void clear_shared_memory(const Place& column) {
   auto* end = reinterpret_cast<Quad*>(shared_memory() + column.z_psi_begin() +
                                       psi_sheets * column.pml_warps * column_bytes);
   for (auto* at = reinterpret_cast<Quad*>(column.part_of(0)) + threadIdx.x; at < end;
        at += column.warps * lanes)
     *at = {};
-  meet(column.warps);
-  copy_tables(column);
 }
 
-// Where the computing warps and the movers meet.
-FDTDK_INLINE Gate planes_arrived() {
-  return Gate(gates_begin);
-}
-FDTDK_INLINE Gate planes_traded() {
-  return Gate(gates_begin + 8);
-}
-
-FDTDK_INLINE void open_gates(int warps) {
-  if (threadIdx.x == 0) planes_arrived().open(warps), planes_traded().open(warps);
-  meet<Barrier::opening>(warps);
-}
-
-/// What a mover does. It meets the computing warps where they would move the planes themselves.
+/// What a mover does. It meets the computing warps at each of their barriers.
 template <class Place>
 FDTDK_INLINE void convey(Place& column) {
+  const int all = column.warps + column.movers;
 #pragma unroll 1
   for (; column.front <= column.planes.end + deepest; column.move_on()) {
     const bool fetches = column.front < column.planes.end + deepest;
     await_fetches();
-    planes_arrived().meet();
+    meet(all);  // The plane has arrived.
+    meet(all);  // They have traded it for their results.
 #pragma unroll 1
-    for (int part = column.warp - column.warps; part < column.warps; part += column.movers)
+    for (int part = column.warp - column.warps; part < column.warps; part += column.movers) {
       Conveyor<Place>(column, part).move_before_trade(fetches);
-    planes_traded().meet();
-#pragma unroll 1
-    for (int part = column.warp - column.warps; part < column.warps; part += column.movers)
       Conveyor<Place>(column, part).move_after_trade(fetches);
+    }
+    if (fetches) meet(all);  // They are between their two phases.
   }
 }
 
@@ -80,18 +66,14 @@ FDTDK_INLINE void march(Place& column, const Tile& tile) {
   const Span tapped_fronts = {as_uniform(tile.tapped_planes.begin),
                               as_uniform(tile.tapped_planes.end) + deepest};
 
+  const int all = column.warps + column.movers;
   const auto move_planes = [&](bool fetches) {
     await_fetches();
-    if (column.movers > 0) {
-      planes_arrived().meet();
-    } else {
-      meet(column.warps);
-      conveyor.move_before_trade(fetches);
-    }
+    meet(all);
+    if (column.movers == 0) conveyor.move_before_trade(fetches);
     levels.trade();
-    if (column.movers > 0) return planes_traded().pass();
-    meet(column.warps);
-    conveyor.move_after_trade(fetches);
+    meet(all);
+    if (column.movers == 0) conveyor.move_after_trade(fetches);
   };
 
   conveyor.find_shares(tile);
@@ -100,7 +82,7 @@ FDTDK_INLINE void march(Place& column, const Tile& tile) {
   do {
     move_planes(true);
     levels.advance_y_and_z();
-    meet(column.warps);
+    meet(all);
     levels.advance_x();
     if ((Has & taps) != 0 && tapped_arrays != 0 && tapped_fronts.holds(column.front))
       levels.sample(tapped_arrays);
@@ -114,13 +96,12 @@ FDTDK_INLINE void run_tile(const BlockedArguments& job, const Tile& tile) {
   const int warp = as_uniform(static_cast<int>(threadIdx.x) / lanes);
   if (warp >= tile.quads.size() + tile.movers) return;
   Column<Word, Kind == TileKind::general> column(job, tile, warp);
-  if (column.movers > 0) open_gates(column.warps + column.movers);
-  if (Kind != TileKind::general && warp >= column.warps) return convey(column);
-  prepare_shared_memory(column);
-  if constexpr (Kind != TileKind::simple) {
-    if (warp == 0) TilePatches<Word>::get().fill(job, tile);
-    meet(column.warps);
-  }
+  const bool is_mover = Kind != TileKind::general && warp >= column.warps;
+  if (!is_mover) clear_shared_memory(column);
+  if (Kind != TileKind::simple && warp == 0) TilePatches<Word>::get().fill(job, tile);
+  meet(column.warps + column.movers);
+  if (is_mover) return convey(column);
+  copy_tables(column);
   const bool damps = as_uniform(tile.absorbs ? 1 : 0) != 0;
   if constexpr (Kind == TileKind::general) {
     // All warps take the same loop, since two would overflow the instruction cache.

@@ -25,7 +25,7 @@ class TilePatches {
 
  public:
   static FDTDK_INLINE TilePatches& get() {
-    static_assert(sizeof(TilePatches) <= gates_begin - patches_begin);
+    static_assert(sizeof(TilePatches) <= warps_begin - patches_begin);
     return *reinterpret_cast<TilePatches*>(shared_memory() + patches_begin);
   }
 

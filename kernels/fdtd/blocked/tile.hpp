@@ -34,8 +34,7 @@ constexpr int x_table_length = longest_march + 3 * deepest + 4;
 constexpr int y_tables_begin = tables_in_tile * x_table_length * 4;
 constexpr int patches_begin = y_tables_begin + tables_in_tile * lanes * 4;
 constexpr int most_copied_patches = 24;
-constexpr int gates_begin = patches_begin + 3312;
-constexpr int warps_begin = gates_begin + 16;
+constexpr int warps_begin = patches_begin + 3328;
 
 // Then each warp's inboxes, its tables of z, and what its threads move.
 constexpr int z_tables_begin = 4 * deepest * lanes * 4;
