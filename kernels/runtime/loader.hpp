@@ -22,8 +22,8 @@ struct ModuleState {
   /// Each kernel's module, where there are several. compute-sanitizer reports asking a wrong one.
   std::map<std::string, void*> homes;
   std::string description;
-  /// The dynamic shared memory that each kernel may take. It only grows, since another thread may be
-  /// about to launch with more.
+  /// The dynamic shared memory that each kernel may take. It only grows, since another thread may
+  /// be about to launch with more.
   mutable std::map<void*, unsigned> allowances;
   mutable std::mutex allowances_lock;
 };

@@ -23,6 +23,8 @@ foreach(device IN ITEMS cpu gpu)
     ${device}.ImageAgainstScipy
     PROPERTIES
       LABELS ${device}
+      COST
+        1 # so that it does not start last
       SKIP_RETURN_CODE 77
       ENVIRONMENT "OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1"
   )
