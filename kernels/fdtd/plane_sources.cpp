@@ -4,23 +4,16 @@
 #include <cmath>
 
 #include "fdtd/validate.hpp"
+#include "fdtd/vectors.hpp"
 
 namespace fdtdk::fdtd {
 namespace {
 
 using Profile = std::vector<std::complex<float>>;
 
-double dot(const Point& a, const Point& b) {
-  return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-Point cross(const Point& a, const Point& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 Point unit_vector(const Point& p) {
-  const double length = std::sqrt(dot(p, p));
-  return {p.x / length, p.y / length, p.z / length};
+  const double size = length(p);
+  return {p.x / size, p.y / size, p.z / size};
 }
 
 Profile scaled(Profile profile, double factor) {

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fdtd/vectors.hpp"
+
 namespace fdtdk::fdtd {
 namespace {
 
@@ -21,10 +23,6 @@ Point from_centre(const Solid& solid, const Point& point) {
   for (int axis = 0; axis < 3; ++axis)
     offset[axis] = solid.is_round[axis] ? point[axis] - solid.centre[axis] : 0;
   return offset;
-}
-
-double length(const Point& p) {
-  return std::sqrt(p.x * p.x + p.y * p.y + p.z * p.z);
 }
 
 /// For a voxel that no flat face of the solid cuts.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fdtd/validate.hpp"
+#include "fdtd/vectors.hpp"
 
 namespace fdtdk::fdtd {
 namespace {
@@ -84,9 +85,7 @@ void validate_source(const Lattice& lattice, const GaussianBeam& beam) {
       refuse(
           fmt::format("the beam's direction has a part along {}, which is flat", axis_names[axis]));
   }
-  const double across =
-      std::hypot(d.y * p.z - d.z * p.y, d.z * p.x - d.x * p.z, d.x * p.y - d.y * p.x);
-  if (!is_finite(p) || !(across > 1e-9 * std::hypot(d.x, d.y, d.z) * std::hypot(p.x, p.y, p.z))) {
+  if (!is_finite(p) || !(length(cross(d, p)) > 1e-9 * length(d) * length(p))) {
     refuse(fmt::format("the beam's polarisation {} has no part across its direction {}", text_of(p),
                        text_of(d)));
   }
