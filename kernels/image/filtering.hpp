@@ -9,6 +9,8 @@
 
 namespace fdtdk::image::detail {
 
+constexpr int most_gaussian_radius = 1 << 15;
+
 /// The weights are in the host's memory. A GPU needs as many floats of `room` for them.
 void correlate_channel(Engine& engine, Correlate job, float* room);
 

@@ -13,7 +13,6 @@ namespace {
 
 using namespace detail;
 
-constexpr int most_radius = 1 << 15;
 constexpr int most_stencil_weights = 1 << 16;
 
 Checks check_filter(const Context& context, const char* name, const ConstImageView& in,
@@ -31,10 +30,10 @@ Checks check_filter(const Context& context, const char* name, const ConstImageVi
 int radius_of(const Checks& check, double sigma, double truncate) {
   check.at_least("sigma", sigma, 0);
   const double radius = std::floor(truncate * sigma + 0.5);
-  if (radius > most_radius) {
+  if (radius > most_gaussian_radius) {
     check.refuse(
         fmt::format("sigma {:g} gives a radius of {:g} samples, and at most {} are allowed", sigma,
-                    radius, most_radius),
+                    radius, most_gaussian_radius),
         {"give sigma in samples: divide a length by the spacing"});
   }
   return static_cast<int>(radius);

@@ -7,6 +7,7 @@
 
 #include "base/causes.hpp"
 #include "image/checks.hpp"
+#include "image/filtering.hpp"
 #include "image/inversion.hpp"
 #include "image/transport.hpp"
 
@@ -67,10 +68,18 @@ void resample(Context& context, const ConstImageView& in, const ImageView& out,
 }
 
 void downsample(Context& context, const ConstImageView& in, const ImageView& out) {
-  check_resampling(context, "downsample", in, out);
+  const Checks check = check_resampling(context, "downsample", in, out);
   Engine& engine = Engine::of(context);
   Gaussian filter(0);
   filter.sigma = antialiasing_sigma(in.grid(), out.grid());
+  for (int axis = 0; axis < in.grid().dimensions(); ++axis) {
+    if (filter.truncate * filter.sigma[axis] <= most_gaussian_radius) continue;
+    check.refuse(fmt::format("the output is {:.6g} times as coarse as the input along {}, and at "
+                             "most {:g} is allowed",
+                             2 * filter.sigma[axis], "xyz"[axis],
+                             2 * most_gaussian_radius / filter.truncate),
+                 {"give both spacings in one unit, or go down in several steps"});
+  }
   const std::size_t count = in.grid().count();
   Scratch scratch(engine, count);
   const ImageView smooth(in.grid(), {scratch.take(count), count});

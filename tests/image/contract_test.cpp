@@ -110,6 +110,13 @@ TEST_F(ImageRefusal, OfSenselessSettings) {
   refuses("42 is not a kind of boundary", [&] { gaussian(c, in(), out(), {1, Boundary{42}}); });
   refuses("3 is not a kind of interpolation",
           [&] { resample(c, in(), out(), {Interpolation{3}}); });
+  refuses(
+      "downsample: the output is 100000 times as coarse as the input along y, and at most 16384",
+      [&] {
+        Grid coarse = out().grid();
+        coarse.spacing[1] *= 1e5;
+        downsample(c, in(), ImageView(coarse, {out().data(), out().size()}));
+      });
   refuses("levels is 0", [&] { pyramid(c, in(), 0); });
   refuses("the factor is 1,", [&] { pyramid(c, in(), 2, 1); });
   refuses("the tolerance is 0", [&] { invert(c, field(), out_field(), {0}); });

@@ -1,6 +1,9 @@
 #include "image/fluid/operator.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <fdtdk/image/arithmetic.hpp>
 #include <list>
@@ -74,6 +77,39 @@ FluidSpectrum spectrum_pass(const Grid& grid, const Fluid& fluid, bool inverse) 
   return pass;
 }
 
+/// Refuses an operator that floats cannot hold, which would give NaNs or zeros.
+void check_gain(const Checks& checks, const Grid& grid, const Fluid& fluid, bool inverse) {
+  constexpr double float_range = 1e37;
+  // The range of what the negated Laplacian multiplies a wave by, other than the constant one.
+  double steepest = 0;
+  double flattest = float_range;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto samples = static_cast<double>(grid.size.at(axis));
+    if (samples == 1) continue;
+    const double shortest = std::pow(2 / grid.spacing.at(axis), 2);
+    const double longest = shortest * std::pow(std::sin(std::acos(-1.0) / samples), 2);
+    if (shortest > float_range || longest < 1 / float_range) {
+      checks.refuse(fmt::format("the spacing along {} is {:g}, which puts second derivatives "
+                                "beyond the range of a float",
+                                "xyz"[axis], grid.spacing.at(axis)),
+                    {"use a unit of length in which the spacing is nearer to 1"});
+    }
+    steepest += shortest;
+    flattest = std::min(flattest, longest);
+  }
+  if (fluid.power == 0) return;
+  const double largest = fluid.gamma + (fluid.alpha + fluid.beta) * steepest;
+  const double least = fluid.gamma > 0 ? fluid.gamma : fluid.alpha * flattest;
+  const double digits =
+      std::max(std::log10(largest), fluid.power * std::log10(inverse ? 1 / least : largest));
+  if (digits <= std::log10(float_range)) return;
+  checks.refuse(fmt::format("the fluid operator scales a wave by up to 1e{:.0f} on this grid, "
+                            "which is beyond the range of a float",
+                            digits),
+                {"lower the power, or bring gamma, and alpha and beta over the squared spacing, "
+                 "nearer to 1"});
+}
+
 // cuFFT takes real numbers two at a time.
 bool is_misaligned(const Engine& engine, const float* data) {
   return engine.is_gpu() && reinterpret_cast<std::uintptr_t>(data) % sizeof(Complex) != 0;
@@ -88,7 +124,7 @@ void run_fluid(Context& context, const ConstImageView& field, const ImageView& o
   checks.field(output);
   checks.same_grid(input, output);
   checks.apart_or_same(output, input);
-  check_fluid(checks, fluid, inverse);
+  check_fluid(checks, field.grid(), fluid, inverse);
 
   Engine& engine = Engine::of(context);
   Transform& transform = PlanCache::find(engine, squeezed(field.grid().size), field.channels());
@@ -126,7 +162,7 @@ std::int64_t quick_size(std::int64_t least) {
   }
 }
 
-void check_fluid(const Checks& checks, const Fluid& fluid, bool inverse) {
+void check_fluid(const Checks& checks, const Grid& grid, const Fluid& fluid, bool inverse) {
   constexpr int most_power = 16;
   checks.weight("alpha", fluid.alpha);
   checks.weight("beta", fluid.beta);
@@ -135,6 +171,7 @@ void check_fluid(const Checks& checks, const Fluid& fluid, bool inverse) {
   if (inverse && fluid.power > 0 && fluid.alpha == 0 && fluid.gamma == 0) {
     checks.refuse("alpha and gamma are both 0, so the operator has no inverse");
   }
+  check_gain(checks, grid, fluid, inverse);
 }
 
 }  // namespace detail

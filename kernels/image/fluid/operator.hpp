@@ -10,6 +10,6 @@ namespace fdtdk::image::detail {
 /// The device code of this folder.
 std::string_view fluid_code();
 
-void check_fluid(const Checks& checks, const Fluid& fluid, bool inverse);
+void check_fluid(const Checks& checks, const Grid& grid, const Fluid& fluid, bool inverse);
 
 }  // namespace fdtdk::image::detail

@@ -219,8 +219,8 @@ class GreedyFluid {
   Slot coarse_fixed_{scratch_, coarse_size(fixed_)};
 };
 
-void check_registration(const Checks& checks, const Registration& settings) {
-  check_fluid(checks, settings.fluid, true);
+void check_registration(const Checks& checks, const Grid& grid, const Registration& settings) {
+  check_fluid(checks, velocity_grid(grid), settings.fluid, true);
   checks.at_least("levels", settings.levels, 1);
   checks.at_least("max_iterations", settings.max_iterations, 0);
   checks.at_least("min_step", settings.min_step, 0);
@@ -254,7 +254,7 @@ RegistrationReport register_images(Context& context, const ConstImageView& movin
   checks.same_grid(target, out);
   checks.field(out);
   for (const detail::Named& input : {source, target}) checks.apart(out, input);
-  detail::check_registration(checks, settings);
+  detail::check_registration(checks, fixed.grid(), settings);
   const double largest = std::max(detail::largest_value(context, checks, source),
                                   detail::largest_value(context, checks, target));
   return detail::GreedyFluid(context, moving, fixed, settings, largest).run(displacement);

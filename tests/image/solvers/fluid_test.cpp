@@ -170,6 +170,36 @@ TEST_F(FluidRefusal, NamesTheFaultAndWritesNothing) {
   EXPECT_EQ(field.download(), before);
 }
 
+TEST_F(FluidRefusal, OfWhatFloatsCannotHold) {
+  const auto refused = [&](const char* phrase, double spacing, auto operation, const Fluid& fluid) {
+    Grid grid(8, 6);
+    grid.spacing[1] = spacing;
+    Image field = noise_field(device, grid);
+    const std::vector<float> before = field.download();
+    EXPECT_TRUE(
+        throws("invalid-argument", phrase, [&] { operation(context, field, field, fluid); }));
+    EXPECT_EQ(field.download(), before);
+  };
+  refused("the spacing along y is 1e-20, which puts second", 1e-20, solve_fluid, {});
+  refused("the spacing along y is 1e+25, which puts second", 1e25, apply_fluid, {});
+  refused("by up to 1e50", 2e-5, apply_fluid, {0.5, 0.5, 1, 5});
+  refused("by up to 1e40", 2e-5, solve_fluid, {1e30, 0, 1});
+  refused("by up to 1e48", 1, solve_fluid, {1, 1, 1e-3, 16});
+  refused("by up to 1e40", 1e10, solve_fluid, {1, 1, 0, 2});
+}
+
+TEST_F(FluidOperator, WorksInMetres) {
+  Grid grid(8, 6);
+  const Image in_samples = noise_field(device, grid);
+  grid.spacing = {1e-9, 1e-9, 1e-30};  // nothing varies along z
+  Image in_metres = Image::field(device, grid);
+  in_metres.upload(in_samples.download());
+  Image expected = Image::field(device, in_samples.grid());
+  solve_fluid(context, in_samples, expected, {0.5, 0.5, 1, 4});
+  solve_fluid(context, in_metres, in_metres, {0.5e-18, 0.5e-18, 1, 4});
+  EXPECT_LT(distance(in_metres.download(), expected.download()), 1e-5);
+}
+
 TEST_F(FluidRefusal, WithoutCufftIsOfThisOperatorAlone) {
   if (!device.is_gpu()) GTEST_SKIP() << "the CPU needs no cuFFT";
   Image field = noise_field(device, {8, 6});
@@ -328,9 +358,16 @@ TEST_F(RegisteringRefusal, NamesTheFaultAndWritesNothing) {
   EXPECT_TRUE(refused("min_jacobian must be below 1", good));
   settings = {};
   settings.fluid = {1e-4, 0, 1e-6, 16};
-  const Image shifted = blobs(device, good.grid(), 1);
-  EXPECT_TRUE(throws("diverged", "the velocity is not finite",
-                     [&] { register_images(context, shifted, good, displacement, settings); }));
+  EXPECT_TRUE(refused("register_images: the fluid operator scales a wave by up to 1e96", good));
+  // Floats just hold this operator, but not what it makes of so many channels' pull.
+  settings.fluid = {1, 0, 5e-3, 16};
+  const auto ramps = [&](double offset) {
+    return drawn(device, good.grid(), 4000,
+                 [&](int, double x, double, double) { return x / 8 + offset; });
+  };
+  EXPECT_TRUE(throws("diverged", "the velocity is not finite", [&] {
+    register_images(context, ramps(0), ramps(-1), displacement, settings);
+  }));
   EXPECT_EQ(displacement.download(), before);
 }
 
