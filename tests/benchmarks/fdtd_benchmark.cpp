@@ -112,6 +112,9 @@ void sphere_on_cpu(benchmark::State& state) {
   time_steps(state, simulation, 256);
 }
 
+// The library reports a case's error, and would still end with status 0.
+bool a_case_failed = false;
+
 template <class... Arguments, class Measure>
 void add(const std::string& name, Measure measure, Arguments... arguments) {
   const auto run = [=](benchmark::State& state) {
@@ -119,6 +122,7 @@ void add(const std::string& name, Measure measure, Arguments... arguments) {
       measure(state, arguments...);
     } catch (const fdtdk::Error& error) {
       state.SkipWithError(error.what());
+      a_case_failed = true;
     }
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it
@@ -148,6 +152,8 @@ int main(int argc, char** argv) {
   add("cpu/sphere", sphere_on_cpu);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  benchmark::RunSpecifiedBenchmarks();
+  const std::size_t cases = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
+  if (cases == 0) return 2;
+  return a_case_failed ? 1 : 0;
 }
