@@ -1,5 +1,6 @@
 """What ci/package makes. It runs these, with the folders in FDTDK_TEST_RELEASE and _SYSROOT."""
 
+import json
 import os
 import re
 import shutil
@@ -69,16 +70,34 @@ class PackagesTest(ExampleCase):
         self.tool(*pip, "uninstall", "--yes", "ptxcheck")
         self.assertFalse(list(self.folder.glob("venv/**/ptxcheck*")))
 
-    def test_the_tarball_is_portable_and_runs_the_example(self):
+    def unpack_tarball(self):
         shutil.unpack_archive(next(RELEASE.glob("*.tar.gz")), self.folder / "unpacked")
         (prefix,) = (self.folder / "unpacked").iterdir()
+        return prefix
+
+    def test_the_tarball_is_portable(self):
+        prefix = self.unpack_tarball()
         compilers = {"libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1", "libfdtdk_runtime.so.0"}
         for library in prefix.glob("lib*/*.so"):
             self.assert_needs_only(library, GLIBC | compilers)
         fleet = [f"--gpu={gpu}" for gpu in ("K40@450", "V100@470", "A100@535", "B200@580")]
-        report = output_of(prefix / "bin/ptxcheck", "check", "--strict", prefix / "lib", *fleet)
-        self.assertEqual(re.findall(r": (\w+)$", report, re.M), ["jit", "jit", "native", "native"])
-        self.assert_waveguide_runs(self.build_example("waveguide", prefix=prefix) / "waveguide")
+        check = [prefix / "bin/ptxcheck", "check", "--strict", "--json", prefix / "lib", *fleet]
+        verdicts = {}
+        for result in json.loads(output_of(*check))["results"]:
+            library = Path(result["file"]).name.partition(".")[0]
+            verdicts.setdefault(library, []).append(result["verdict"])
+        expected = ["jit", "jit", "native", "native"]
+        self.assertEqual(verdicts, {"libfdtdk_fdtd": expected, "libfdtdk_image": expected})
+
+    def test_the_tarball_runs_the_waveguide(self):
+        build = self.build_example("waveguide", prefix=self.unpack_tarball())
+        self.assert_waveguide_runs(build / "waveguide")
+
+    def test_the_tarball_denoises_and_registers(self):
+        build = self.build_example("imaging", prefix=self.unpack_tarball())
+        run = self.run_example(build / "imaging")
+        self.assertEqual(run.returncode, 0, run.stderr)
+        self.assertRegex(run.stdout, r"(?s)Denoising.*cut by 99.*Wrote imaging.png")
 
     def test_the_deb_holds_the_same_ptxcheck(self):
         deb = next(RELEASE.glob("*.deb"))
