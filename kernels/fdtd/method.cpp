@@ -54,9 +54,10 @@ Lattice plan_lattice(const Grid& valid_grid, const Device& device, const Engine&
   refuse_if_insisted(wanted, obstacle);
 
   // The plain method may fit where the blocked one, with its ghosts and copies, does not.
+  // The estimate comes last, because it takes minutes on a grid that no device holds.
   const bool is_better = wanted == Method::automatic && obstacle.empty() &&
-                         engine.gains_by_blocking(shape, {}) &&
-                         bytes_needed(shape, device.is_gpu(), true) <= device.free_memory();
+                         bytes_needed(shape, device.is_gpu(), true) <= device.free_memory() &&
+                         engine.gains_by_blocking(with_simple_spans(shape, blocked), {});
   return team.least(wanted == Method::blocked || is_better ? 1 : 0) > 0 ? blocked : lattice;
 }
 

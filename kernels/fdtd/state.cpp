@@ -45,13 +45,19 @@ StepArguments shape_step(const Lattice& lattice, bool on_gpu) {
   layout.plane = static_cast<long long>(layout.ny) * layout.pitch;
   layout.component = (layout.nx + 1) * layout.plane / alignment * alignment + stagger;
   step.time_step = static_cast<float>(lattice.time_step / lattice.unit);
+  for (int axis = 0; axis < 3; ++axis)
+    step.pml[axis] = shape_pml(layout, line(axis), axis, step.storage);
+  return step;
+}
+
+StepArguments with_simple_spans(StepArguments step, const Lattice& lattice) {
   step.is_plain = true;
   for (int axis = 0; axis < 3; ++axis) {
-    step.pml[axis] = shape_pml(layout, line(axis), axis, step.storage);
-    const std::vector<float> values = make_axis_tables(lattice, line(axis), layout.length(axis));
+    const Line& line = lattice.lines[lattice.outer_axis(axis)];
+    const std::vector<float> values = make_axis_tables(lattice, line, step.grid.length(axis));
     AxisTables& tables = step.axes[axis];
-    tables.uniform = span_of_ones(values, line(axis), h_slope, e_slope);
-    tables.lossless = span_of_ones(values, line(axis), keep_whole, keep_half);
+    tables.uniform = span_of_ones(values, line, h_slope, e_slope);
+    tables.lossless = span_of_ones(values, line, keep_whole, keep_half);
     step.is_plain &= tables.uniform.holds(all_indices) && tables.lossless.holds(all_indices);
   }
   return step;
@@ -79,6 +85,7 @@ State::State(const Device& on, const Lattice& its_lattice, StreamHandle queue, E
       step_(shape_step(lattice, on.is_gpu())),
       partial_totals_(on, 2 * (on.is_gpu() ? survey_parts : survey_groups)) {
   check_that_it_fits();
+  step_ = with_simple_spans(step_, lattice);
   step_.coefficients = allocate(3 * step_.grid.component);
   fields_ = allocate_pair(6 * step_.grid.component);
   for (int axis = 0; axis < 3; ++axis) allocate_axis(axis);

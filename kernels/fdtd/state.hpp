@@ -26,6 +26,8 @@ struct Arrays {
 /// The sizes of a step's arrays, and what they take.
 StepArguments shape_step(const Lattice& lattice, bool on_gpu);
 std::uint64_t bytes_needed(const StepArguments& shape, bool on_gpu, bool is_blocked);
+/// Finds where each axis is uniform and lossless. That tabulates it, so first see that it fits.
+StepArguments with_simple_spans(StepArguments step, const Lattice& lattice);
 
 struct Totals {
   double energy = 0;

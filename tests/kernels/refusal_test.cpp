@@ -52,6 +52,16 @@ TEST_F(Refusal, OfAGridTooLargeForTheDevice) {
                      [&] { Simulation(device, Grid({1 << 30, 1 << 30, 1 << 30})); }));
 }
 
+// Even the tables and the plan of these would take tens of gigabytes.
+TEST_F(Refusal, OfAGridTooLargeComesBeforeAnyWorkOnIt) {
+  constexpr int longest = 1 << 30;
+  const Index sizes[] = {
+      {longest, 900, 900}, {900, longest, 900}, {900, 900, longest}, {longest, 90000, 1}};
+  for (const Index& size : sizes) {
+    EXPECT_TRUE(throws("out-of-memory", " cells needs ", [&] { Simulation(device, Grid(size)); }));
+  }
+}
+
 TEST_F(Refusal, OfABadPermittivity) {
   Simulation simulation(device, Grid(cells, Boundary::pec()));
   std::vector<float> values(cells.x * cells.y * cells.z, 1);
