@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <fstream>
 
 #include "base/causes.hpp"
@@ -83,9 +82,7 @@ int Device::multiprocessors() const noexcept {
 }
 
 unsigned Device::shared_memory_limit() const {
-  constexpr int without_asking = 8;
-  constexpr int on_request = 97;
-  return is_gpu() ? std::max(state_->attribute(without_asking), state_->attribute(on_request)) : 0;
+  return is_gpu() ? state_->shared_memory_limit() : 0;
 }
 
 std::uint64_t Device::cache_size() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <fdtdk/device.hpp>
 #include <map>
 #include <memory>
@@ -45,6 +46,12 @@ class DeviceState {
   int attribute(int which) const noexcept {
     int value = 0;
     return cuda.device_get_attribute(&value, which, gpu.handle) == 0 ? value : 0;
+  }
+
+  unsigned shared_memory_limit() const noexcept {
+    constexpr int without_asking = 8;
+    constexpr int on_request = 97;
+    return std::max(attribute(without_asking), attribute(on_request));
   }
 
   const machine::CudaDriver& cuda;

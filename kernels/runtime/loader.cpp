@@ -68,11 +68,13 @@ class Loader {
 
   void load_into(ModuleState& state) const {
     std::set<std::string> descriptions;
-    const std::vector<compat::Unit> units = compat::find_units(code_, kernels_of_);
-    for (const compat::Unit& unit : units) {
+    for (const compat::Unit& unit : compat::find_units(code_, kernels_of_)) {
       const compat::Load load = load_unit(unit, state.handles);
       descriptions.insert(describe(load));
-      const auto names = units.size() > 1 ? kernels_of_(*load.module) : std::nullopt;
+      // Images may differ in their kernels, and only a foreseen load tells which one was taken.
+      const auto names =
+          load.succeeds() ? binary::kernel_names(bytes_, *load.image) : kernels_of_(*load.module);
+      if (!load.succeeds() || !names) state.homes_are_complete = false;
       if (!names) continue;
       for (const std::string& name : *names) state.homes.emplace(name, state.handles.back());
     }

@@ -19,8 +19,9 @@ struct ModuleState {
 
   const DeviceState& gpu;
   std::vector<void*> handles;
-  /// Each kernel's module, where there are several. compute-sanitizer reports asking a wrong one.
+  /// Each kernel's module. compute-sanitizer reports asking one for a kernel that it lacks.
   std::map<std::string, void*> homes;
+  bool homes_are_complete = true;
   std::string description;
   /// The dynamic shared memory that each kernel may take. It only grows, since another thread may
   /// be about to launch with more.

@@ -72,6 +72,7 @@ Kernel Module::kernel(const std::string& name) const {
 }
 
 bool Module::has_kernel(const std::string& name) const {
+  if (state_->homes_are_complete && state_->homes.count(name) == 0) return false;
   return find_function(*state_, name) != nullptr;
 }
 
@@ -80,14 +81,24 @@ const std::string& Module::description() const noexcept {
 }
 
 Kernel::Kernel(std::shared_ptr<const detail::ModuleState> module, void* function, std::string name)
-    : module_(std::move(module)), function_(function), name_(std::move(name)) {}
+    : module_(std::move(module)), function_(function), name_(std::move(name)) {
+  constexpr int static_shared_attribute = 1;
+  const DeviceState& gpu = module_->gpu;
+  int bytes = 0;
+  gpu.checked("query a kernel", [&] {
+    return gpu.cuda.function_get_attribute(&bytes, static_shared_attribute, function_);
+  });
+  static_shared_bytes_ = bytes;
+}
 
 /// The context must be current. Returns a CUresult.
 int Kernel::allow_shared_memory(unsigned bytes) const {
   constexpr unsigned shared_without_asking = 48 << 10;
   constexpr int most_dynamic_shared_attribute = 8;
   const machine::CudaDriver& cuda = module_->gpu.cuda;
-  if (bytes <= shared_without_asking || cuda.function_set_attribute == nullptr) return 0;
+  if (static_shared_bytes_ + bytes <= shared_without_asking ||
+      cuda.function_set_attribute == nullptr)
+    return 0;
   const std::scoped_lock lock(module_->allowances_lock);
   unsigned& allowance = module_->allowances[function_];
   if (bytes <= allowance) return 0;
@@ -101,6 +112,7 @@ int Kernel::resident_blocks(const Launch& shape) const {
   constexpr int cooperative_launch_attribute = 95;
   const DeviceState& gpu = module_->gpu;
   if (shape.cooperative && gpu.attribute(cooperative_launch_attribute) == 0) return 0;
+  if (static_shared_bytes_ + shape.shared_bytes > gpu.shared_memory_limit()) return 0;
   int blocks = 0;
   gpu.checked("ask how many blocks fit", [&] {
     if (allow_shared_memory(shape.shared_bytes) != 0) return 0;

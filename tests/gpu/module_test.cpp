@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 #include <fdtdk/buffer.hpp>
 #include <fdtdk/module.hpp>
@@ -50,6 +51,7 @@ TEST_F(Modules, ThatAreSharedAreLoadedOnceAndKeepTheirDevice) {
   EXPECT_EQ(tripled(device, scale), (Floats{3, 6, 9}));
 }
 
+// Under memcheck, a question that provokes a driver error fails this and the next.
 TEST_F(Modules, SayWhichKernelsTheyHaveAndHowManyBlocksFit) {
   const Module module(device, recorded_image(portable_ptx));
   EXPECT_TRUE(module.has_kernel("scale"));
@@ -59,6 +61,31 @@ TEST_F(Modules, SayWhichKernelsTheyHaveAndHowManyBlocksFit) {
   EXPECT_GE(scale.resident_blocks({{}, {32}, limit}), device.multiprocessors());
   EXPECT_EQ(scale.resident_blocks({{}, {32}, limit + 1}), 0);
   EXPECT_GT(device.cache_size(), 0U);
+}
+
+TEST_F(Modules, CountAKernelsOwnSharedMemory) {
+  const Kernel staged = Module(device, R"(.version 6.0
+.target sm_50
+.address_size 64
+.entry staged(.param .u64 out) {
+  .shared .align 4 .b8 tile[1024];
+  .reg .b32 value;
+  .reg .b64 address;
+  ld.param.u64 address, [out];
+  st.volatile.shared.u32 [tile], 7;
+  ld.volatile.shared.u32 value, [tile];
+  st.u32 [address], value;
+})")
+                            .kernel("staged");
+  const unsigned room = device.shared_memory_limit() - 1024;
+  // A GPU grants 48 KiB without being asked, and the kernel's own bytes count towards them.
+  for (const unsigned bytes : {std::min(48U << 10, room), room}) {
+    Buffer<int> out(device, 1);
+    staged.launch({{}, {}, bytes}, out.data());
+    EXPECT_EQ(out.download(), std::vector<int>{7}) << bytes;
+  }
+  EXPECT_GE(staged.resident_blocks({{}, {32}, room}), device.multiprocessors());
+  EXPECT_EQ(staged.resident_blocks({{}, {32}, room + 1}), 0);
 }
 
 TEST_F(Modules, SayWhatTheyLoadedAndDropAByteOrderMark) {
@@ -72,8 +99,9 @@ TEST_F(Refusal, ByTheDriverIsWhatPtxcheckPredictsAndPrints) {
     SCOPED_TRACE(name);
     const nlohmann::json predicted = ptxcheck_result(name);
     try {
-      EXPECT_EQ(tripled(device, Module(device, recorded_image(name)).kernel("scale")),
-                (Floats{3, 6, 9}));
+      const Module module(device, recorded_image(name));
+      EXPECT_TRUE(module.has_kernel("scale"));
+      EXPECT_EQ(tripled(device, module.kernel("scale")), (Floats{3, 6, 9}));
       EXPECT_EQ(predicted.at("cuda_error"), 0);
     } catch (const Error& error) {
       ASSERT_EQ(predicted.at("cuda_error"), error.cuda_error()) << error.what();

@@ -82,6 +82,18 @@ TEST(KernelNames, ComeFromEveryKindOfImage) {
   }
 }
 
+TEST(KernelNames, OfOneImageAreItsOwn) {
+  std::string bytes = recorded_image("cuda12.0-sm_90+compute_90.fatbin");
+  const std::vector<Image> images = read(bytes).modules.at(0).images;
+  ASSERT_EQ(images.size(), 2U);
+  for (std::size_t at = images[0].offset;
+       (at = bytes.find("scale", at)) < images[0].offset + images[0].stored_size;)
+    bytes.replace(at, 5, "shift");
+  const Region file(borrow_bytes(bytes));
+  EXPECT_EQ(kernel_names(file, images[0]), Names{"shift"});
+  EXPECT_EQ(kernel_names(file, images[1]), Names{"scale"});
+}
+
 TEST(Fatbins, MayStandBackToBackWithPadding) {
   const std::string one = recorded_image("cuda12.0-sm_90.fatbin");
   EXPECT_EQ(read(one + one + std::string(24, '\0') + one + '\0').modules.size(), 3U);

@@ -68,6 +68,11 @@ std::optional<std::vector<std::string>> kernel_names(const Region& file, const C
   return names;
 }
 
+std::optional<std::vector<std::string>> kernel_names(const Region& file, const Image& image) {
+  if (!is_readable(image)) return std::nullopt;
+  return read_payload(file, image).kernels;
+}
+
 bool PayloadExaminer::parse(Image& image) {
   const std::string stored =
       image.size <= largest_stub ? file_.peek(image.offset, image.stored_size) : "";

@@ -15,6 +15,8 @@ namespace fdtdk::binary {
 
 /// The mangled names of a module's kernels, from its smallest image. Absent if none can be read.
 std::optional<std::vector<std::string>> kernel_names(const Region& file, const CodeModule& module);
+/// Those of one image.
+std::optional<std::vector<std::string>> kernel_names(const Region& file, const Image& image);
 
 /// Fills in has_kernels and the toolkit of a file's fatbin modules. While `budget` bytes last, it
 /// decompresses and parses every image, which exposes damage. After that it reads only what costs

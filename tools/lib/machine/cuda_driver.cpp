@@ -87,6 +87,7 @@ CudaDriver open_driver() {
   bind(driver.module_load_data, "cuModuleLoadDataEx");
   bind(driver.module_unload, "cuModuleUnload");
   bind(driver.module_get_function, "cuModuleGetFunction");
+  bind(driver.function_get_attribute, "cuFuncGetAttribute");
   bind_if_present(driver.function_set_attribute, "cuFuncSetAttribute");
   bind(driver.launch_kernel, "cuLaunchKernel");
   bind_if_present(driver.launch_cooperative_kernel, "cuLaunchCooperativeKernel");

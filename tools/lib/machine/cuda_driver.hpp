@@ -51,6 +51,7 @@ struct CudaDriver {
   int (*module_load_data)(Handle*, const void*, unsigned, int*, void**);
   int (*module_unload)(Handle);
   int (*module_get_function)(Handle*, Handle, const char*);
+  int (*function_get_attribute)(int*, int, Handle);
   int (*function_set_attribute)(Handle, int, int);  ///< Null before CUDA 9.
   int (*launch_kernel)(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                        Handle, void**, void**);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <fdtdk/device.hpp>
 #include <fdtdk/stream.hpp>
 #include <memory>
@@ -51,6 +52,7 @@ class FDTDK_API Kernel {
   std::shared_ptr<const detail::ModuleState> module_;
   void* function_;
   std::string name_;
+  std::uint64_t static_shared_bytes_ = 0;
 };
 
 /// Device code, loaded on a GPU.
