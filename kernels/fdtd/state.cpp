@@ -22,6 +22,17 @@ long long floats_for(long long values, Storage storage) {
   return values * bytes_in(storage) / 4;
 }
 
+/// Returns the axis's tables, and notes in the step where they are simple.
+std::vector<float> tabulate(StepArguments& step, const Lattice& lattice, int axis) {
+  const Line& line = lattice.lines[lattice.outer_axis(axis)];
+  std::vector<float> values = make_axis_tables(lattice, line, step.grid.length(axis));
+  AxisTables& tables = step.axes[axis];
+  tables.uniform = span_of_ones(values, line, h_slope, e_slope);
+  tables.lossless = span_of_ones(values, line, keep_whole, keep_half);
+  step.is_plain &= tables.uniform.holds(all_indices) && tables.lossless.holds(all_indices);
+  return values;
+}
+
 }  // namespace
 
 StepArguments shape_step(const Lattice& lattice, bool on_gpu) {
@@ -52,14 +63,7 @@ StepArguments shape_step(const Lattice& lattice, bool on_gpu) {
 
 StepArguments with_simple_spans(StepArguments step, const Lattice& lattice) {
   step.is_plain = true;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Line& line = lattice.lines[lattice.outer_axis(axis)];
-    const std::vector<float> values = make_axis_tables(lattice, line, step.grid.length(axis));
-    AxisTables& tables = step.axes[axis];
-    tables.uniform = span_of_ones(values, line, h_slope, e_slope);
-    tables.lossless = span_of_ones(values, line, keep_whole, keep_half);
-    step.is_plain &= tables.uniform.holds(all_indices) && tables.lossless.holds(all_indices);
-  }
+  for (int axis = 0; axis < 3; ++axis) tabulate(step, lattice, axis);
   return step;
 }
 
@@ -85,9 +89,9 @@ State::State(const Device& on, const Lattice& its_lattice, StreamHandle queue, E
       step_(shape_step(lattice, on.is_gpu())),
       partial_totals_(on, 2 * (on.is_gpu() ? survey_parts : survey_groups)) {
   check_that_it_fits();
-  step_ = with_simple_spans(step_, lattice);
   step_.coefficients = allocate(3 * step_.grid.component);
   fields_ = allocate_pair(6 * step_.grid.component);
+  step_.is_plain = true;
   for (int axis = 0; axis < 3; ++axis) allocate_axis(axis);
   point_step_at_pairs();
 }
@@ -121,9 +125,8 @@ State::Pair State::allocate_pair(long long values) {
 }
 
 void State::allocate_axis(int axis) {
-  const Line& line = lattice.lines[lattice.outer_axis(axis)];
   const int length = step_.grid.length(axis);
-  const std::vector<float> values = make_axis_tables(lattice, line, length);
+  const std::vector<float> values = tabulate(step_, lattice, axis);
   const float* all = allocate(1LL * table_count * length);
   buffers_.back().upload(values, 0, stream);
   const auto table = [&](Table row) { return all + 1LL * row * length; };
