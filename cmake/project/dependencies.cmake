@@ -28,6 +28,7 @@ if(NOT FDTDK_KERNELS STREQUAL "off")
   if(NOT FDTDK_STATIC_DEPENDENCIES)
     _fdtdk_require(libpng-dev PNG 1.6)
   endif()
+  find_package(KissFft QUIET)
   find_package(Eigen3 QUIET NO_MODULE)
 endif()
 if(FDTDK_BUILD_TESTS)
@@ -52,11 +53,11 @@ if(NOT LibArchive_FOUND OR NOT ZLIB_FOUND)
   )
 endif()
 
-if(NOT FDTDK_KERNELS STREQUAL "off" AND NOT Eigen3_FOUND)
+if(NOT FDTDK_KERNELS STREQUAL "off" AND NOT KissFft_FOUND AND NOT Eigen3_FOUND)
   message(
     WARNING
-    "Without Eigen (libeigen3-dev) for its FFT, the fluid operator and registration will refuse the "
-    "CPU."
+    "Without KISS FFT (libkissfft-dev) or Eigen (libeigen3-dev), the fluid operator and "
+    "registration will refuse the CPU."
   )
 endif()
 

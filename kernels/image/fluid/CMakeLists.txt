@@ -14,13 +14,14 @@ target_link_libraries(
   PRIVATE $<BUILD_INTERFACE:fdtdk_fluid_device> fdtdk_cufft fdtdk_machine ${CMAKE_DL_LIBS}
 )
 
-if(Eigen3_FOUND)
+if(KissFft_FOUND)
+  message(STATUS "FdtdKernels: the CPU's FFT is KISS FFT (BSD licence)")
   target_sources(fdtdk_image PRIVATE cpu_transform.cpp)
-  set_source_files_properties(
-    cpu_transform.cpp
-    TARGET_DIRECTORY fdtdk_image
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS EIGEN_MPL2_ONLY
-  )
+  target_compile_definitions(fdtdk_image PRIVATE FDTDK_KISS_FFT)
+  target_link_libraries(fdtdk_image PRIVATE $<BUILD_INTERFACE:KissFft::KissFft>)
+elseif(Eigen3_FOUND)
+  message(STATUS "FdtdKernels: the CPU's FFT is Eigen's (MPL 2.0), as KISS FFT was not found")
+  target_sources(fdtdk_image PRIVATE cpu_transform.cpp)
   target_link_libraries(fdtdk_image PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 else()
   target_sources(fdtdk_image PRIVATE cpu_transform_absent.cpp)

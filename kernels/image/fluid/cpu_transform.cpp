@@ -2,18 +2,25 @@
 
 #include <algorithm>
 #include <complex>
-#include <unsupported/Eigen/FFT>
 #include <vector>
 
 #include "image/engine.hpp"
 #include "image/fluid/transform.hpp"
+
+#ifdef FDTDK_KISS_FFT
+#include "image/fluid/kiss_fft.hpp"
+using LibraryFft = fdtdk::image::detail::KissFft;
+#else
+#include "image/fluid/eigen_fft.hpp"
+using LibraryFft = fdtdk::image::detail::EigenFft;
+#endif
 
 namespace fdtdk::image::detail {
 namespace {
 
 using Wave = std::complex<double>;
 
-// Eigen takes p operations a sample for each prime factor p.
+// The libraries take p operations a sample for each prime factor p.
 bool has_large_factor(Offset size) {
   for (int factor = 2; factor < 24; ++factor) {
     while (size % factor == 0) size /= factor;
@@ -21,16 +28,17 @@ bool has_large_factor(Offset size) {
   return size > 1;
 }
 
-/// The forward FFT of one line, for one thread. Bluestein's identity turns a length that Eigen is
-/// slow at into a convolution of a length that it is quick at.
+/// The forward FFT of one line, for one thread. Bluestein's identity turns a length that the
+/// library is slow at into a convolution of a length that it is quick at.
 class LineFft {
  public:
-  explicit LineFft(Offset size) : size_(size) {
-    const bool is_direct = !has_large_factor(size);
-    line_.resize(is_direct ? size : quick_size(2 * size - 1));
-    result_.resize(line_.size());
-    if (!is_direct) prepare_convolution();
-    transform();  // which makes Eigen's plan, so that no later call allocates
+  explicit LineFft(Offset size)
+      : size_(size),
+        line_(has_large_factor(size) ? quick_size(2 * size - 1) : size),
+        result_(line_.size()),
+        fft_(line_.size()) {
+    if (has_large_factor(size)) prepare_convolution();
+    transform();  // so that no later call allocates
   }
 
   Wave* line() { return line_.data(); }
@@ -49,8 +57,8 @@ class LineFft {
 
  private:
   const Wave* transform() {
-    if (size_ == 1) return line_.data();  // which Eigen cannot do
-    fft_.fwd(result_.data(), line_.data(), static_cast<Eigen::Index>(line_.size()));
+    if (size_ == 1) return line_.data();
+    fft_.run(line_.data(), result_.data());
     return result_.data();
   }
 
@@ -66,8 +74,8 @@ class LineFft {
   }
 
   Offset size_;
-  Eigen::FFT<double> fft_;
   std::vector<Wave> line_, result_, chirp_, filter_;
+  LibraryFft fft_;
 };
 
 Complex rounded(Wave value) {

@@ -66,9 +66,9 @@ TEST_F(SolversOnCpu, GiveTheSameBitsWithAnyThreads) {
   omp_set_num_threads(usual);
 }
 
-TEST_F(SolversOnCpu, TakeTheScratchOfTheManualOrSayThatEigenIsMissing) {
+TEST_F(SolversOnCpu, TakeTheScratchOfTheManualOrSayThatAnFftIsMissing) {
   if (FDTDK_TEST_HAS_CPU_FFT == 0) {
-    EXPECT_TRUE(throws("runtime-library-missing", "built without Eigen",
+    EXPECT_TRUE(throws("runtime-library-missing", "needs KISS FFT or Eigen",
                        [&] { solve_fluid(context, field, field); }));
     return;
   }
