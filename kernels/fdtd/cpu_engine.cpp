@@ -17,13 +17,43 @@ long long cost(const Survey& work) {
   return work.size[0] * work.size[1] * work.size[2];
 }
 
+// The threads share out pieces, which are rows in most operations.
 template <class Work>
-void run_rows(const Work& shared) {
-  const Extent extent = shared.extent;
-  const long long rows = extent.n[0] * extent.n[1];
+long long piece_count(const Work& work) {
+  return work.extent.n[0] * work.extent.n[1];
+}
+template <class Work>
+void run_piece(const Work& work, long long row) {
+  run_row(work, row);
+}
+
+// Finding a ghost's original takes three divisions, so that is done once for a plane's ghosts.
+long long piece_count(const Wrap& wrap) {
+  return wrap.extent.n[0];
+}
+void run_piece(const Wrap& wrap, long long plane) {
+  float* values = static_cast<float*>(wrap.values.data);  // in either precision
+  const long long* stride = wrap.values.stride;
+  const long long rows = wrap.axis == 1 ? 1 : wrap.extent.n[1];
+  const long long columns = wrap.axis == 2 ? 1 : wrap.extent.n[2];
+  for (long long ghost = 0; ghost < (wrap.axis == 0 ? 1 : 2 * wrap.ghosts); ++ghost) {
+    const auto [to, from] =
+        wrap.offsets_of({plane, wrap.axis == 1 ? ghost : 0, wrap.axis == 2 ? ghost : 0});
+    for (long long row = 0; row < rows; ++row) {
+      for (long long column = 0; column < columns; ++column) {
+        const long long at = row * stride[1] + column * stride[2];
+        values[to + at] = values[from + at];
+      }
+    }
+  }
+}
+
+template <class Work>
+void run_pieces(const Work& shared) {
+  const long long pieces = piece_count(shared);
   if (cost(shared) < least_parallel_cells) {  // Even a team of one takes microseconds.
     [[maybe_unused]] const FlushSubnormals flush;
-    for (long long row = 0; row < rows; ++row) run_row(shared, row);
+    for (long long piece = 0; piece < pieces; ++piece) run_piece(shared, piece);
     return;
   }
 #pragma omp parallel
@@ -31,7 +61,7 @@ void run_rows(const Work& shared) {
     [[maybe_unused]] const FlushSubnormals flush;
     const Work own = shared;  // which no store can alias
 #pragma omp for
-    for (long long row = 0; row < rows; ++row) run_row(own, row);
+    for (long long piece = 0; piece < pieces; ++piece) run_piece(own, piece);
   }
 }
 
@@ -48,7 +78,7 @@ class CpuEngine final : public Engine {
   void follow_materials(const StepArguments& /*step*/, float /*largest_coefficient*/) override {}
   void sweep(const Sweep& sweep, Part part) override { sweep_on_cpu(sweep, part); }
   void run(const Operation& operation) override {
-    std::visit([](const auto& work) { run_rows(work); }, operation);
+    std::visit([](const auto& work) { run_pieces(work); }, operation);
   }
 };
 

@@ -38,7 +38,11 @@ struct Wrap {
   int axis;
   long long ghosts, period;
 
-  FDTDK_SHARED void operator()(Cell cell, long long /*index*/) const {
+  struct Offsets {
+    long long to, from;
+  };
+
+  FDTDK_SHARED Offsets offsets_of(Cell cell) const {
     const long long array = cell.i / first_axis_cells * array_stride;
     cell.i %= first_axis_cells;
     const long long ghost = axis == 0 ? cell.i : axis == 1 ? cell.j : cell.k;
@@ -48,7 +52,12 @@ struct Wrap {
     const long long to = ghost < ghosts ? ghost : ghost + period;
     const long long from = ghosts + (to + (period - 1) * ghosts) % period;
     const long long line = array + values.offset(cell) - ghost * stride;
-    values.store(line + to * stride, values.load(line + from * stride));
+    return {line + to * stride, line + from * stride};
+  }
+
+  FDTDK_SHARED void operator()(const Cell& cell, long long /*index*/) const {
+    const Offsets at = offsets_of(cell);
+    values.store(at.to, values.load(at.from));
   }
 };
 
