@@ -5,15 +5,25 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import shlex
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 DEVICE_FLAGS = ["-xcuda", "--cuda-device-only", "-nocudainc", "-nocudalib"]
 DEVICE_PRELUDE = ROOT / "ci/lib/device_prelude.hpp"
+# Parsing these takes most of the time. A source gets those that it includes anyway precompiled,
+# and no others, so that a missing include still shows.
+SLOW_HEADERS = {
+    *("algorithm", "cmath", "filesystem", "functional", "map", "memory", "string", "vector"),
+    *("fmt/format.h", "gtest/gtest.h", "nlohmann/json.hpp"),
+}
+LEAST_SOURCES_TO_PRECOMPILE = 3
 
 
 def system_headers(compiler: str) -> list[str]:
@@ -44,6 +54,19 @@ def preprocessor_flags(commands: list[list[str]]) -> list[str]:
     return list(flags)
 
 
+def slow_headers_of(source: str, flags: list[str]) -> frozenset[str]:
+    """Those that the source names, itself or through the project's headers."""
+    folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
+    named: set[str] = set()
+    files = [Path(source).resolve()]
+    for file in files:
+        for name in re.findall(r'^#include [<"](.+)[">]', file.read_text("utf-8"), re.MULTILINE):
+            named.add(name)
+            found = [(folder / name).resolve() for folder in (file.parent, *folders)]
+            files += [path for path in found if path.is_file() and path not in files][:1]
+    return frozenset(named & SLOW_HEADERS)
+
+
 def lint(source: str, flags: list[str]) -> str:
     """Returns the complaints, or nothing."""
     if source.endswith(".cu"):
@@ -51,6 +74,17 @@ def lint(source: str, flags: list[str]) -> str:
     command = ["clang-tidy", "--quiet", source, "--", "-std=c++17", *flags]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return "" if done.returncode == 0 else f"{source}:\n{done.stdout or done.stderr}"
+
+
+def lint_group(headers: frozenset[str], sources: list[str], flags: list[str]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        if headers and len(sources) >= LEAST_SOURCES_TO_PRECOMPILE:
+            header = Path(folder, "slow.hpp")
+            header.write_text("".join(f"#include <{name}>\n" for name in sorted(headers)))
+            command = ["clang", "--no-default-config", "-xc++-header", "-std=c++17", str(header)]
+            subprocess.run([*command, "-fpch-instantiate-templates", *flags], check=True)
+            flags = [*flags, "-include-pch", f"{header}.pch"]
+        return "".join(lint(source, flags) for source in sources)
 
 
 def main() -> int:
@@ -63,8 +97,15 @@ def main() -> int:
     entries = json.loads((options.build / "compile_commands.json").read_text())
     commands = [shlex.split(entry["command"]) for entry in entries]
     flags = system_headers(commands[0][0]) + preprocessor_flags(commands)
+    groups = defaultdict(list)
+    for source in options.sources:
+        headers = frozenset() if source.endswith(".cu") else slow_headers_of(source, flags)
+        groups[headers].append(source)
+    largest_first = sorted(groups, key=lambda headers: -len(groups[headers]))
     with ThreadPoolExecutor(options.jobs) as pool:
-        complaints = "".join(pool.map(lambda source: lint(source, flags), options.sources))
+        complaints = "".join(
+            pool.map(lambda key: lint_group(key, groups[key], flags), largest_first)
+        )
     print(complaints or f"{len(options.sources)} files are clean")
     return 1 if complaints else 0
 
