@@ -8,6 +8,7 @@ target_compile_definitions(
   INTERFACE FDTDK_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data"
 )
 target_link_libraries(fdtdk_test_support INTERFACE GTest::gtest GTest::gtest_main)
+_fdtdk_optimize_for_size(fdtdk_test_support INTERFACE)
 
 # Adds a CTest test, <label>.<suite>.<name>, for each test in a GoogleTest program.
 function(fdtdk_add_gtests target label)

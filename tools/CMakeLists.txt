@@ -9,3 +9,11 @@ foreach(
   target_link_libraries(fdtdk_tools INTERFACE fdtdk_${library})
 endforeach()
 add_subdirectory(ptxcheck)
+
+foreach(
+  target
+  IN
+  ITEMS fdtdk_cluster fdtdk_doctor fdtdk_libdevice fdtdk_repair ptxcheck
+)
+  _fdtdk_optimize_for_size(${target} PRIVATE)
+endforeach()

@@ -41,6 +41,13 @@ if(FDTDK_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# For code that mostly writes messages or waits. It compiles in little over half the time.
+function(_fdtdk_optimize_for_size target scope)
+  if(NOT FDTDK_FUZZ)
+    target_compile_options(${target} ${scope} $<$<CONFIG:Release>:-Os>)
+  endif()
+endfunction()
+
 # A library under tools/lib. Its headers are included as "<name>/...", and are not installed.
 function(_fdtdk_add_internal_library name)
   add_library(fdtdk_${name} STATIC ${ARGN})
