@@ -1,5 +1,7 @@
 #include <omp.h>
 
+#include <algorithm>
+
 #include "fdtd/cpu.hpp"
 #include "fdtd/engine.hpp"
 
@@ -33,17 +35,16 @@ long long piece_count(const Wrap& wrap) {
 }
 void run_piece(const Wrap& wrap, long long plane) {
   float* values = static_cast<float*>(wrap.values.data);  // in either precision
-  const long long* stride = wrap.values.stride;
-  const long long rows = wrap.axis == 1 ? 1 : wrap.extent.n[1];
-  const long long columns = wrap.axis == 2 ? 1 : wrap.extent.n[2];
+  const long long pitch = wrap.values.stride[1];
+  const long long end = wrap.axis == 1 ? pitch : pitch * wrap.extent.n[1];
   for (long long ghost = 0; ghost < (wrap.axis == 0 ? 1 : 2 * wrap.ghosts); ++ghost) {
     const auto [to, from] =
         wrap.offsets_of({plane, wrap.axis == 1 ? ghost : 0, wrap.axis == 2 ? ghost : 0});
-    for (long long row = 0; row < rows; ++row) {
-      for (long long column = 0; column < columns; ++column) {
-        const long long at = row * stride[1] + column * stride[2];
-        values[to + at] = values[from + at];
-      }
+    if (wrap.axis == 2) {
+      for (long long row = 0; row < end; row += pitch) values[to + row] = values[from + row];
+    } else {
+      for (long long row = 0; row < end; row += pitch)
+        std::copy_n(values + from + row, wrap.extent.n[2], values + to + row);
     }
   }
 }
