@@ -34,7 +34,7 @@ long long piece_count(const Wrap& wrap) {
   return wrap.extent.n[0];
 }
 void run_piece(const Wrap& wrap, long long plane) {
-  float* values = static_cast<float*>(wrap.values.data);  // in either precision
+  auto* values = static_cast<float*>(wrap.values.data);  // in either precision
   const long long pitch = wrap.values.stride[1];
   const long long end = wrap.axis == 1 ? pitch : pitch * wrap.extent.n[1];
   for (long long ghost = 0; ghost < (wrap.axis == 0 ? 1 : 2 * wrap.ghosts); ++ghost) {
