@@ -1,22 +1,24 @@
 fdtdk_add_kernels(
   fdtdk_fdtd_device
-  SOURCES blocked/march.cu device/operations.cu device/yee.cu
+  SOURCES gpu/blocked/march.cu gpu/operations.cu gpu/yee.cu
   INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/kernels"
   PTX_CACHE "${PROJECT_SOURCE_DIR}/ptx-cache"
   VARIANT blocked
   FEATURES async-copy
-  SOURCES blocked/march.cu
+  SOURCES gpu/blocked/march.cu
   DEFINITIONS FDTDK_BLOCKED
 )
 
 _fdtdk_add_component_library(
   fdtd
-  axis_tables.cpp blocked/cutting.cpp blocked/launcher.cpp blocked/plan.cpp checkpoint.cpp
-  checkpoint_file.cpp cpu_engine.cpp cpu_step.cpp cpu_sweep.cpp drawing.cpp drive.cpp files.cpp
-  fingerprint.cpp ghosts.cpp gpu_engine.cpp grid.cpp images.cpp lattice.cpp media.cpp method.cpp
-  monitors.cpp plane_sources.cpp results.cpp simulation.cpp solver.cpp state.cpp subpixel.cpp
-  tap.cpp transfer.cpp transforms.cpp validate.cpp validate_materials.cpp validate_sources.cpp
-  waveforms.cpp
+  cpu/cpu_engine.cpp cpu/cpu_step.cpp cpu/cpu_sweep.cpp gpu/blocked/cutting.cpp
+  gpu/blocked/launcher.cpp gpu/blocked/plan.cpp gpu/gpu_engine.cpp grid/axis_tables.cpp
+  grid/ghost_images.cpp grid/ghosts.cpp grid/grid.cpp grid/lattice.cpp grid/transfer.cpp
+  io/checkpoint.cpp io/checkpoint_file.cpp io/files.cpp io/fingerprint.cpp method.cpp
+  monitors/monitors.cpp monitors/results.cpp monitors/tap.cpp monitors/transforms.cpp
+  scene/drawing.cpp scene/drive.cpp scene/media.cpp scene/plane_sources.cpp scene/subpixel.cpp
+  scene/validate.cpp scene/validate_materials.cpp scene/validate_sources.cpp scene/waveforms.cpp
+  simulation.cpp solver.cpp state.cpp
 )
 target_link_libraries(
   fdtdk_fdtd

@@ -6,7 +6,7 @@
 #include <string>
 #include <variant>
 
-#include "fdtd/sweep.hpp"
+#include "fdtd/update/sweep.hpp"
 
 namespace fdtdk::fdtd {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "fdtd/state.hpp"
-#include "fdtd/validate.hpp"
+#include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
 namespace {

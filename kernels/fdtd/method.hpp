@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fdtd/engine.hpp"
-#include "fdtd/lattice.hpp"
+#include "fdtd/grid/lattice.hpp"
 #include "fdtd/team.hpp"
 
 namespace fdtdk::fdtd {

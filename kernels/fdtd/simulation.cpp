@@ -4,9 +4,9 @@
 
 #include <fdtdk/fdtd.hpp>
 
-#include "fdtd/checkpoint.hpp"
+#include "fdtd/io/checkpoint.hpp"
 #include "fdtd/solver.hpp"
-#include "fdtd/validate.hpp"
+#include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
 

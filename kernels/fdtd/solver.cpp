@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "fdtd/method.hpp"
-#include "fdtd/validate.hpp"
+#include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
 namespace {

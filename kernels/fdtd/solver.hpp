@@ -3,10 +3,10 @@
 #include <fdtdk/fdtd.hpp>
 #include <optional>
 
-#include "fdtd/drive.hpp"
-#include "fdtd/fingerprint.hpp"
-#include "fdtd/ghosts.hpp"
-#include "fdtd/monitors.hpp"
+#include "fdtd/scene/drive.hpp"
+#include "fdtd/io/fingerprint.hpp"
+#include "fdtd/grid/ghosts.hpp"
+#include "fdtd/monitors/monitors.hpp"
 
 namespace fdtdk::fdtd {
 

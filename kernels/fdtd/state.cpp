@@ -8,8 +8,8 @@
 
 #include "base/causes.hpp"
 #include "base/text.hpp"
-#include "fdtd/axis_tables.hpp"
-#include "fdtd/validate.hpp"
+#include "fdtd/grid/axis_tables.hpp"
+#include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "fdtd/transfer.hpp"
+#include "fdtd/grid/transfer.hpp"
 
 namespace fdtdk::fdtd {
 

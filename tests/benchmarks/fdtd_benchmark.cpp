@@ -7,7 +7,7 @@
 #include <functional>
 #include <random>
 
-#include "kernels/slab_scene.hpp"
+#include "kernels/fdtd/slab_scene.hpp"
 
 namespace {
 

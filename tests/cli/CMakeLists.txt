@@ -1,1 +1,2 @@
 fdtdk_add_python_tests(cli)
+add_subdirectory(gpu)

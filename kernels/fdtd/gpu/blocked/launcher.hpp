@@ -1,0 +1,59 @@
+#pragma once
+
+#include <fdtdk/buffer.hpp>
+#include <fdtdk/module.hpp>
+#include <map>
+#include <string>
+
+#include "fdtd/gpu/blocked/plan.hpp"
+#include "fdtd/engine.hpp"
+
+namespace fdtdk::fdtd {
+
+/// The host's side of the blocked kernel.
+class BlockedLauncher {
+ public:
+  /// Why it cannot work there, or nothing.
+  static std::string obstacle(const Device& gpu, const Module& module, const StepArguments& step);
+
+  BlockedLauncher(const Device& gpu, StreamHandle stream, const Module& module, Storage storage);
+
+  /// For fp16, it makes the coefficients and the tables halves.
+  void follow_materials(Engine& engine, const StepArguments& step, float largest_coefficient);
+  void launch(const Sweep& sweep, Part part);
+
+ private:
+  /// The kernels run side by side.
+  struct Lane {
+    Kernel kernel;
+    Stream stream;
+    Event finished;
+  };
+  struct Batch {
+    Lane* lane;
+    Launch shape;
+    Buffer<Tile> tiles;
+  };
+  struct Schedule {
+    std::vector<Batch> batches;
+    Buffer<int> patch_lists;
+  };
+
+  void narrow_tables(Engine& engine, const StepArguments& step, int axis);
+  void send_patches(const std::vector<Patch>& patches);
+  const Schedule& schedule(const Sweep& sweep, Part part);
+
+  Device gpu_;
+  StreamHandle stream_;
+  std::vector<Lane> lanes_;
+  Event started_;
+  BlockedArguments job_ = {};
+  std::vector<Buffer<Half>> halves_;
+  std::vector<Patch> known_patches_;
+  Buffer<Patch> patches_;
+  Buffer<Oscillator> oscillators_;
+  /// By part and depth, while the patches stay where they are.
+  std::map<std::pair<Part, int>, Schedule> schedules_;
+};
+
+}  // namespace fdtdk::fdtd

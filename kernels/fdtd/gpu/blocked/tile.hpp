@@ -1,0 +1,115 @@
+#pragma once
+
+// What the host tells the blocked kernels. docs/fdtd-speed.md explains the method.
+
+#include "fdtd/update/patch.hpp"
+
+namespace fdtdk::fdtd {
+
+/// A warp's lanes lie along y, and each warp of a block takes one quad along z.
+constexpr int lanes = 32;
+/// A simple tile has cubic cells, with at most a PML along z and absorbers along x and y. A tapped
+/// one also has monitors. Each has its own kernel, so that none lacks registers for another's sake.
+enum class TileKind { general, tapped, simple };
+constexpr int tile_kinds = 3;
+
+/// The levels take 96 registers of a thread. Twelve warps leave it 168, and a general tile needs
+/// 255.
+constexpr int most_simple_warps = 12;
+constexpr int most_general_warps = 8;
+/// In longer ones neighbours drift apart, and no longer find the cells that they share in the
+/// cache.
+constexpr int longest_march = 96;
+
+// A load from global or local memory would wait behind the next plane's fetches, so all that the
+// levels read is in shared memory. These are its bytes. A column is a quad for each lane.
+constexpr int column_bytes = lanes * 16;
+/// A plane's coefficients and psi stay until the last level has used them, and one more arrives.
+constexpr int ring_slots = deepest + 1;
+constexpr int psi_sheets = 4 * ring_slots;
+constexpr int tables_in_tile = keep_half + 1;
+
+// The block's own part comes first.
+constexpr int x_table_length = longest_march + 3 * deepest + 4;
+constexpr int y_tables_begin = tables_in_tile * x_table_length * 4;
+constexpr int patches_begin = y_tables_begin + tables_in_tile * lanes * 4;
+constexpr int most_copied_patches = 24;
+constexpr int warps_begin = patches_begin + 3328;
+
+// Then each warp's inboxes, its tables of z, and what its threads move.
+constexpr int z_tables_begin = 4 * deepest * lanes * 4;
+constexpr int shares_begin = z_tables_begin + tables_in_tile * 16;
+constexpr int warp_bytes = shares_begin + column_bytes;
+
+// Then the sheets, each of which is one array's plane of the tile. They take turns by column, so
+// that the distance from one to the next is a constant. The psi of z comes last, and has columns
+// only for the warps in its PML.
+constexpr int first_coefficient_sheet = 8;
+constexpr int simple_sheets = first_coefficient_sheet + 3 * ring_slots;
+
+/// The first sheets of what a general tile adds. Each is 0 if it has no such ring.
+struct Rings {
+  int conductivities, psi[2];
+  int end;
+};
+constexpr Rings no_rings = {0, {0, 0}, simple_sheets};
+
+/// The offset of a quad in the first of some sheets of that width. Its rows follow each other as in
+/// global memory, without which a fetch splits into a request for each thread. Within each 128
+/// bytes the quads change places, so that the rows lie in all banks.
+FDTDK_SHARED int in_sheet(int row, int across, int width, int sheets) {
+  const int even_part = width % 8 == 0 ? 8 : width % 4 == 0 ? 4 : width % 2 == 0 ? 2 : 1;
+  const int number = row * width + (across ^ (row * even_part / 8 & (even_part - 1)));
+  return number / lanes * sheets * column_bytes + number % lanes * 16;
+}
+
+/// What one block does. It also computes the cells around those that it owns, and drops them.
+struct Tile {
+  int first_row;  ///< Of lane 0.
+  Span quads;     ///< One for each warp.
+  Span planes, owned_rows, owned_quads;
+  int movers;  ///< More warps, which only move planes. Without them, the others do that too.
+  bool absorbs;
+  Rings rings;
+  /// Within `patch_lists`: the currents and poles, which only a general tile has, and then the
+  /// taps.
+  Span drivers, taps;
+  Span tapped_planes;
+  int first_pole;  ///< Within `oscillators`.
+};
+
+/// What a tile keeps of one pole between levels.
+FDTDK_SHARED constexpr int oscillators_in_tile(Storage storage) {
+  return deepest * most_general_warps * lanes * cells_in_quad(storage);
+}
+
+/// The quads of a span that lie in the PML of z.
+FDTDK_SHARED int count_pml_quads(const PmlAxis& pml, Span quads, int cells) {
+  const Span between = quads.within({pml.low_end / cells, pml.high_begin / cells});
+  return quads.size() - (between.is_empty() ? 0 : between.size());
+}
+
+/// Where each array begins, so that an address takes one addition.
+template <int Count>
+struct Routes {
+  const void* in[Count];
+  void* out[Count];
+  unsigned plane_bytes;
+};
+
+struct BlockedArguments {
+  StepArguments step;
+  int depth;
+  /// In words. For fp16, those of x and y hold each half twice, and `decay` and `keep` are less 1.
+  const void* tables[3];
+  const void* coefficients[3];
+  Routes<6> fields;
+  Routes<4> psi[3];  ///< The two of H, and then the two of E.
+  const Tile* tiles;
+  int tile_count;
+  const int* patch_lists;
+  const Patch* patches;
+  Oscillator* oscillators;
+};
+
+}  // namespace fdtdk::fdtd

@@ -1,0 +1,80 @@
+#include "fdtd/grid/transfer.hpp"
+
+namespace fdtdk::fdtd {
+namespace {
+
+constexpr std::int64_t staged_values = 1 << 20;
+
+}  // namespace
+
+void for_each_piece(const Box& box, const std::function<void(const Box& piece)>& visit) {
+  const Extent extent = extent_of(box);
+  if (is_empty(box)) return;
+  if (extent.count() <= staged_values) return visit(box);
+  const int axis = extent.n[0] > 1 ? 0 : extent.n[1] > 1 ? 1 : 2;
+  const std::int64_t layers =
+      std::max<std::int64_t>(1, staged_values / (extent.count() / extent.n[axis]));
+  for (Box piece = box; piece.begin[axis] < box.end[axis]; piece.begin[axis] += layers) {
+    piece.end[axis] = std::min(piece.begin[axis] + layers, box.end[axis]);
+    for_each_piece(piece, visit);
+  }
+}
+
+Transfer::Transfer(const Device& device, StreamHandle stream, Engine& engine,
+                   const Lattice& lattice, detail::Team& team)
+    : stream_(stream),
+      engine_(engine),
+      lattice_(lattice),
+      team_(team),
+      staging_(device, staged_values) {}
+
+void Transfer::read(const Section& section, float factor, float* into) {
+  for_each_piece(section.box, [&](const Box& piece) {
+    const Extent extent = extent_of(piece);
+    engine_.run(Copy{extent, section.part(piece).values, packed(staging_.data(), extent), factor});
+    staging_.download({into, static_cast<std::size_t>(extent.count())}, 0, stream_);
+    into += extent.count();
+  });
+}
+
+std::vector<float> Transfer::read(const Section& section, float factor) {
+  std::vector<float> values(extent_of(section.box).count());
+  read(section, factor, values.data());
+  return values;
+}
+
+void Transfer::write(const Section& section, const Filler& fill) {
+  for_each_piece(section.box, [&](const Box& piece) {
+    const Extent extent = extent_of(piece);
+    staging_.upload(fill(piece), 0, stream_);
+    engine_.run(Copy{extent, packed(staging_.data(), extent), section.part(piece).values, 1});
+  });
+}
+
+void Transfer::gather(const Section& section, float factor, float* into) {
+  if (!lattice_.is_divided()) return read(section, factor, into);
+  for_each_piece(section.box, [&](const Box& piece) {
+    std::vector<float> values(extent_of(piece).count());
+    gather(read(section.part(lattice_.own(piece)), factor), piece, 1, values.data());
+    copy<float>(staging_.device(), values, {into, values.size()}, stream_);
+    into += values.size();
+  });
+}
+
+std::vector<float> Transfer::gather(const Section& section, float factor) {
+  std::vector<float> values(extent_of(section.box).count());
+  gather(section, factor, values.data());
+  return values;
+}
+
+void Transfer::scatter(const Section& section, const Filler& fill) {
+  for_each_piece(section.box, [&](const Box& piece) {
+    write(section.part(lattice_.own(piece)), [&](const Box& own) {
+      std::vector<float> values(extent_of(own).count());
+      copy_shared_cells(fill(piece).data(), piece, values.data(), own);
+      return values;
+    });
+  });
+}
+
+}  // namespace fdtdk::fdtd

@@ -1,0 +1,108 @@
+#include "fdtd/monitors/monitors.hpp"
+
+#include "fdtd/scene/validate.hpp"
+
+namespace fdtdk::fdtd {
+namespace {
+
+std::int64_t steps_until(std::int64_t every, std::int64_t steps_done) {
+  return every - steps_done % every;
+}
+
+}  // namespace
+
+Recorder::Recorder(State& state, Component component, const Box& region, std::int64_t every,
+                   bool is_probe)
+    : state_(&state), component_(component), region_(region), every_(every), is_probe_(is_probe) {
+  constexpr std::size_t most_values = 1 << 20;
+  constexpr std::size_t most_samples = 1024;
+  const std::size_t room = std::min(most_values / cells(), most_samples);
+  if (room >= Tap::most_in_a_sweep(every))
+    tap_.emplace(state, component, state.lattice.own(region), every, room);
+}
+
+std::int64_t Recorder::longest_sweep(std::int64_t steps_done) const {
+  return tap_ ? deepest : steps_until(every_, steps_done);
+}
+
+void Recorder::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
+  if (!tap_) return;
+  if (!tap_->has_room(steps_done, depth)) drain();
+  tap_->add_patch(patches, steps_done, depth);
+}
+
+void Recorder::note_sweep(std::int64_t steps_done, int depth) {
+  if (tap_) {
+    tap_->note_sweep(steps_done, depth);
+  } else if ((steps_done + depth) % every_ == 0) {
+    std::vector<float>& values = taken.values.values;
+    values.resize(values.size() + cells());
+    state_->transfer.gather(state_->field(component_, region_),
+                            static_cast<float>(1 / state_->scale),
+                            &values[values.size() - cells()]);
+    taken.times.push_back(state_->lattice.time_of(component_, steps_done + depth));
+  }
+}
+
+void Recorder::drain() {
+  if (!tap_) return;
+  const std::vector<float> own = tap_->download();
+  const std::vector<double> times = tap_->take_times();
+  std::vector<float>& values = taken.values.values;
+  const std::size_t earlier = values.size();
+  values.resize(earlier + times.size() * cells());
+  state_->transfer.gather(own, region_, times.size(), values.data() + earlier);
+  taken.times.insert(taken.times.end(), times.begin(), times.end());
+}
+
+Recording<float> Recorder::result() {
+  drain();
+  require_samples(static_cast<std::int64_t>(taken.times.size()));
+  require_finite(taken.values.values);
+  Recording<float> result = taken;
+  result.values.shape = is_probe_ ? std::vector<std::int64_t>() : shape_of(region_);
+  result.values.shape.insert(result.values.shape.begin(),
+                             static_cast<std::int64_t>(taken.times.size()));
+  return result;
+}
+
+template <class Visit>
+void Monitors::for_each_transform(const Visit& visit) {
+  for (RunningTransform& transform : transforms) visit(transform);
+  for (FluxSurface& flux : fluxes) {
+    for (RunningTransform& transform : flux.transforms) visit(transform);
+  }
+}
+
+std::int64_t Monitors::longest_sweep(std::int64_t steps_done) const {
+  std::int64_t steps = deepest;
+  for (const Recorder& recorder : recorders)
+    steps = std::min(steps, recorder.longest_sweep(steps_done));
+  for (const EnergyRecorder& energy : energies)
+    steps = std::min(steps, steps_until(energy.every, steps_done));
+  return steps;
+}
+
+void Monitors::add_patches(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
+  for (Recorder& recorder : recorders) recorder.add_patch(patches, steps_done, depth);
+  for_each_transform(
+      [&](RunningTransform& transform) { transform.add_patch(patches, steps_done, depth); });
+}
+
+void Monitors::note_sweep(State& state, std::int64_t steps_done, int depth) {
+  for (Recorder& recorder : recorders) recorder.note_sweep(steps_done, depth);
+  for_each_transform([&](RunningTransform& transform) { transform.note_sweep(steps_done, depth); });
+  for (EnergyRecorder& energy : energies) {
+    if ((steps_done + depth) % energy.every != 0) continue;
+    energy.taken.values.values.push_back(state.survey(energy.nodes).energy);
+    energy.taken.times.push_back(state.lattice.time_of(Component::ex, steps_done + depth));
+  }
+}
+
+std::vector<RunningTransform*> Monitors::all_transforms() {
+  std::vector<RunningTransform*> all;
+  for_each_transform([&](RunningTransform& transform) { all.push_back(&transform); });
+  return all;
+}
+
+}  // namespace fdtdk::fdtd

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <fdtdk/fdtd/results.hpp>
+#include <vector>
+
+#include "fdtd/monitors/transforms.hpp"
+
+namespace fdtdk::fdtd {
+
+/// Copies of a box, which wait on the device until enough have gathered.
+class Recorder {
+ public:
+  Recorder(State& state, Component component, const Box& region, std::int64_t every, bool is_probe);
+
+  /// Before a sweep, and after it.
+  void add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
+  void note_sweep(std::int64_t steps_done, int depth);
+  /// A box too large to wait goes to the host at once, so a sweep must end where it is due.
+  std::int64_t longest_sweep(std::int64_t steps_done) const;
+  /// Brings what waits to `taken`.
+  void drain();
+  Recording<float> result();
+  std::size_t cells() const { return extent_of(region_).count(); }
+
+  Recording<float> taken;  ///< Its shape is not kept up.
+
+ private:
+  State* state_;
+  Component component_;
+  Box region_;
+  std::int64_t every_;
+  bool is_probe_;
+  std::optional<Tap> tap_;
+};
+
+struct EnergyRecorder {
+  Box nodes;
+  std::int64_t every;
+  Recording<double> taken;
+};
+
+struct Monitors {
+  std::vector<Recorder> recorders;
+  std::vector<RunningTransform> transforms;
+  std::vector<FluxSurface> fluxes;
+  std::vector<EnergyRecorder> energies;
+
+  std::int64_t longest_sweep(std::int64_t steps_done) const;
+  void add_patches(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
+  /// `steps_done` is from before the sweep.
+  void note_sweep(State& state, std::int64_t steps_done, int depth);
+  /// Those of the fluxes come last.
+  std::vector<RunningTransform*> all_transforms();
+
+ private:
+  template <class Visit>
+  void for_each_transform(const Visit& visit);
+};
+
+}  // namespace fdtdk::fdtd

@@ -1,0 +1,56 @@
+#include "fdtd/monitors/tap.hpp"
+
+#include <utility>
+
+namespace fdtdk::fdtd {
+
+Tap::Tap(State& state, Component component, const Box& held, std::int64_t every, std::size_t room)
+    : state_(&state),
+      component_(component),
+      held_(held),
+      every_(every),
+      room_(room),
+      samples_(state.device, room * extent_of(held).count()) {}
+
+bool Tap::has_room(std::int64_t steps_done, int depth) const {
+  return times_.size() + ((steps_done + depth) / every_ - steps_done / every_) <= room_;
+}
+
+void Tap::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
+  if (is_empty(held_)) return;
+  Patch patch = state_->patch(component_, first_sample());
+  patch.kind = Patch::Kind::tap;
+  patch.tap = {{}, static_cast<float>(1 / state_->scale)};
+  std::size_t sample = times_.size();
+  for (int level = 0; level < depth; ++level) {
+    if (!is_due(steps_done, level)) continue;
+    patch.levels |= 1U << level;
+    patch.tap.samples[level] = samples_.data() + sample++ * extent_of(held_).count();
+  }
+  patches.push_back(patch);
+}
+
+int Tap::note_sweep(std::int64_t steps_done, int depth) {
+  const std::size_t earlier = times_.size();
+  for (int level = 0; level < depth; ++level) {
+    if (is_due(steps_done, level))
+      times_.push_back(state_->lattice.time_of(component_, steps_done + level + 1));
+  }
+  return static_cast<int>(times_.size() - earlier);
+}
+
+Section Tap::first_sample() {
+  return {held_, packed(samples_.data(), extent_of(held_))};
+}
+
+std::vector<float> Tap::download() const {
+  std::vector<float> values(times_.size() * extent_of(held_).count());
+  samples_.download(values, 0, state_->stream);
+  return values;
+}
+
+std::vector<double> Tap::take_times() {
+  return std::exchange(times_, {});
+}
+
+}  // namespace fdtdk::fdtd

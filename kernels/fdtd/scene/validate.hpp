@@ -1,0 +1,66 @@
+#pragma once
+
+// Each of these throws an Error that names what is wrong.
+
+#include <cmath>
+#include <fdtdk/fdtd/materials.hpp>
+#include <fdtdk/fdtd/sources.hpp>
+#include <fdtdk/view.hpp>
+#include <string>
+#include <vector>
+
+#include "fdtd/grid/lattice.hpp"
+
+namespace fdtdk::fdtd {
+
+inline constexpr const char* axis_names[] = {"x", "y", "z"};
+const char* name_of(Component component);
+std::string text_of(const Index& index);
+std::string text_of(const Point& point);
+
+inline bool is_positive(double value) {
+  return value > 0 && std::isfinite(value);
+}
+inline bool is_non_negative(double value) {
+  return value >= 0 && std::isfinite(value);
+}
+inline bool is_finite(const Point& point) {
+  return std::isfinite(point.x) && std::isfinite(point.y) && std::isfinite(point.z);
+}
+
+[[noreturn]] void refuse(std::string message, std::vector<std::string> fixes = {});
+[[noreturn]] void report_divergence(const std::string& sign);
+/// For results.
+void require_finite(View<const float> values);
+void require_samples(std::int64_t count);
+
+void validate_grid(const Grid& grid);
+void validate_spacing_count(const Grid& grid, int axis);
+int validate_axis(Axis axis);
+void validate_component(Component component);
+void require_electric(Component component, const char* what);
+void validate_box(const Grid& grid, const Box& box, const char* what);
+/// It must lie within the grid, and on no wall.
+void validate_plane(const Lattice& lattice, const Plane& plane, const char* what);
+/// The component must be able to differ from 0 somewhere in the box.
+void require_outside_conductor(const Lattice& lattice, Component component, const Box& box,
+                               const char* what);
+void validate_interval(std::int64_t every);
+void validate_frequencies(const Lattice& lattice, const std::vector<double>& frequencies,
+                          std::int64_t every);
+
+void validate_array_size(const Grid& grid, Component component, std::size_t size,
+                         const char* quantity);
+void validate_permittivity(const Lattice& lattice, Component component, View<const float> values);
+void validate_amounts(const Grid& grid, Component component, View<const float> values,
+                      const char* quantity);
+void validate_pole(const Lattice& lattice, const Pole& pole, const std::string& owner);
+void validate_drawing(const Lattice& lattice, const std::vector<Object>& objects,
+                      const Material& background);
+
+void validate_source(const Lattice& lattice, const CurrentSource& source);
+void validate_source(const Lattice& lattice, const PlaneWave& wave);
+void validate_source(const Lattice& lattice, const GaussianBeam& beam);
+void validate_source(const Lattice& lattice, const PlaneSource& source);
+
+}  // namespace fdtdk::fdtd

@@ -1,0 +1,29 @@
+add_library(fdtdk_scenes STATIC random_scene.cpp scattered_scene.cpp)
+target_link_libraries(fdtdk_scenes PUBLIC FdtdKernels::fdtd fdtdk_test_support)
+
+target_sources(
+  fdtdk_device_tests
+  PRIVATE
+    blocking_test.cpp
+    cavity_test.cpp
+    drawing_test.cpp
+    layers_test.cpp
+    monitors_test.cpp
+    photonics_test.cpp
+    pml_test.cpp
+    refusal_test.cpp
+    runs_test.cpp
+    sources_test.cpp
+)
+target_link_libraries(fdtdk_device_tests PUBLIC fdtdk_scenes)
+
+target_sources(fdtdk_cpu_tests PRIVATE files_test.cpp on_cpu.cpp)
+target_link_libraries(fdtdk_cpu_tests PRIVATE OpenMP::OpenMP_CXX PNG::PNG)
+target_sources(fdtdk_gpu_tests PRIVATE agreement_test.cpp)
+
+# The examples, in this build, so that our warnings and clang-tidy cover them.
+foreach(example IN ITEMS ring-resonator waveguide)
+  string(REPLACE - _ name ${example})
+  add_executable(${name} "${PROJECT_SOURCE_DIR}/examples/${example}/${name}.cpp")
+  target_link_libraries(${name} PRIVATE FdtdKernels::fdtd)
+endforeach()

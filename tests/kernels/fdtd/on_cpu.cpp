@@ -1,0 +1,44 @@
+#include <omp.h>
+
+#include <fdtdk/module.hpp>
+
+#include "kernels/device_test.hpp"
+#include "kernels/fdtd/random_scene.hpp"
+
+namespace fdtdk::test {
+
+void DeviceTest::SetUp() {}
+
+namespace {
+
+TEST(Threads, DoNotChangeTheResult) {
+  const auto run_with = [](int threads) {
+    omp_set_num_threads(threads);
+    fdtd::Simulation simulation = random_scene(Device::cpu(), {11, 67, 70}, 1);
+    simulation.run(30);
+    return simulation;
+  };
+  const fdtd::Simulation alone = run_with(1);
+  for (const int threads : {2, 5, 13})
+    EXPECT_EQ(worst_error(run_with(threads), alone), 0) << threads;
+}
+
+TEST(Devices, SayWhatWasChosenAndWhy) {
+  const Device best = Device::best();
+  EXPECT_EQ(best.description().find(best.is_gpu() ? "GPU 0, " : "CPU, because "), 0U)
+      << best.description();
+  EXPECT_EQ(Device::cpu().description(), "CPU");
+}
+
+TEST(Devices, NeverFallBackFromAGpuThatWasAskedFor) {
+  const Device best = Device::best();
+  // Without a GPU, the error gives the same reason as the choice of the CPU.
+  const std::string reason =
+      best.is_gpu() ? "there is no GPU 9999" : best.description().substr(sizeof "CPU, because");
+  const bool is_stub = reason.find("does not belong") != std::string::npos;
+  EXPECT_TRUE(throws(is_stub ? "driver-mismatch" : "no-gpu", reason, [] { Device::gpu(9999); }));
+  EXPECT_TRUE(throws("no-gpu", "device code needs a GPU", [] { Module(Device::cpu(), ""); }));
+}
+
+}  // namespace
+}  // namespace fdtdk::test

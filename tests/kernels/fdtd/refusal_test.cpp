@@ -1,0 +1,213 @@
+#include <cmath>
+#include <limits>
+
+#include "kernels/device_test.hpp"
+#include "kernels/fdtd/random_scene.hpp"
+
+namespace fdtdk::test {
+namespace {
+
+using namespace fdtd;
+
+using Refusal = DeviceTest;
+
+constexpr Index cells = {9, 8, 7};
+constexpr const char* invalid = "invalid-argument";
+
+TEST_F(Refusal, OfABadGrid) {
+  const auto with_step = [](double time_step) {
+    Grid grid(cells, Boundary::pec());
+    grid.time_step = time_step;
+    return grid;
+  };
+  const auto with_x = [](Faces faces, std::vector<double> spacing) {
+    Grid grid(cells, Boundary::pec());
+    grid.faces[0] = faces;
+    grid.spacing[0] = std::move(spacing);
+    grid.time_step = 0.5;
+    return grid;
+  };
+  const std::pair<Grid, const char*> cases[] = {
+      {Grid({1, 1, 1}), "flat along every axis"},
+      {with_x({Boundary::periodic(), Boundary::pec()}, {1}), "only one face of x is periodic"},
+      {with_x(Boundary::pec(), {1, 1}), "has 2 values, and needs 1 or one for each of the 9 cells"},
+      {with_x(Boundary::pec(), {0}), "spacing 0 along x is 0"},
+      {with_x(Boundary::pec(), {1, 1, 1, 1, 0.5, 1, 1, 1, 1}), "Courant limit of 0.40825"},
+      {Grid({30, 0, 30}), "0 cells along y"},
+      {Grid({30, 30, 20}), "the layers along z take 10 and 10 of the 20 cells"},
+      {Grid(cells, Boundary::pml(0)), "needs at least 1"},
+      {Grid(cells, Boundary::pml(2, -1)), "alpha -1"},
+      {with_step(0.58), "Courant limit of 0.57735"},
+      {with_step(std::nan("")), "the time step is nan"}};
+  for (const auto& item : cases)
+    EXPECT_TRUE(throws(invalid, item.second, [&] { Simulation(device, item.first); }));
+}
+
+TEST_F(Refusal, OfAGridTooLargeForTheDevice) {
+  EXPECT_TRUE(throws("out-of-memory", "20000 x 20000 x 20000 cells needs",
+                     [&] { Simulation(device, Grid({20000, 20000, 20000})); }));
+  EXPECT_TRUE(throws("out-of-memory", " bytes) free",
+                     [&] { Simulation(device, Grid({20000, 20000, 20000})); }));
+  EXPECT_TRUE(throws("out-of-memory", "fits no device",
+                     [&] { Simulation(device, Grid({1 << 30, 1 << 30, 1 << 30})); }));
+}
+
+// Even the tables and the plan of these would take tens of gigabytes.
+TEST_F(Refusal, OfAGridTooLargeComesBeforeAnyWorkOnIt) {
+  constexpr int longest = 1 << 30;
+  const Index sizes[] = {
+      {longest, 900, 900}, {900, longest, 900}, {900, 900, longest}, {longest, 90000, 1}};
+  for (const Index& size : sizes) {
+    EXPECT_TRUE(throws("out-of-memory", " cells needs ", [&] { Simulation(device, Grid(size)); }));
+  }
+}
+
+TEST_F(Refusal, OfABadPermittivity) {
+  Simulation simulation(device, Grid(cells, Boundary::pec()));
+  std::vector<float> values(cells.x * cells.y * cells.z, 1);
+  const auto set = [&] { simulation.set_permittivity(Component::ey, values); };
+  EXPECT_TRUE(
+      throws(invalid, "not Hx", [&] { simulation.set_permittivity(Component::hx, values); }));
+  const std::pair<float, const char*> cases[] = {
+      {0, "Ey is 0"},
+      {-1, "must be finite and positive"},
+      {std::numeric_limits<float>::infinity(), "is inf at (1, 2, 3)"},
+      {std::nanf(""), "is nan"},
+      {0.5, "use a time step below 0.40825"}};
+  for (const auto& [value, message] : cases) {
+    values[(cells.y + 2) * cells.z + 3] = value;
+    EXPECT_TRUE(throws(invalid, message, set));
+  }
+  values.pop_back();
+  EXPECT_TRUE(throws(invalid, "has 503 values, and the grid of (9, 8, 7) has 504", set));
+}
+
+TEST_F(Refusal, OfABadSourceOrRegion) {
+  Simulation simulation(device, Grid(cells, Boundary::pec()));
+  const Waveform pulse = gaussian_pulse(0.1, 5);
+  const Box inside = Box::at({1, 1, 1});
+  const std::pair<CurrentSource, const char*> cases[] = {
+      {{Component::ez, Box::at({1, 8, 1}), pulse}, "leaves the grid of (9, 8, 7) along y"},
+      {{Component::ez, {{2, 2, 2}, {2, 3, 3}}, pulse}, "is empty along x"},
+      {{Component::ez, Box::at({0, 1, 1}), pulse}, "lies in the conductor at x = 0"},
+      {{Component::ez, inside, pulse, {0}}, "would do nothing"},
+      {{Component::ez, inside, {}}, "no waveform"},
+      {{Component::ez, inside, pulse, {1, 2}}, "has 2 values, and its region has 1"},
+      {{Component::ez, inside, pulse, {std::nanf("")}}, "profile is nan"}};
+  for (const auto& item : cases)
+    EXPECT_TRUE(throws(invalid, item.second, [&] { simulation.add_source(item.first); }));
+  EXPECT_TRUE(throws(invalid, "leaves the grid",
+                     [&] { simulation.field(Component::ex, Box::at({-1, 0, 0})); }));
+  EXPECT_TRUE(throws(invalid, "has no source", [&] { simulation.run(1); }));
+  EXPECT_TRUE(throws(invalid, "cannot run -1 steps", [&] { simulation.run(-1); }));
+  EXPECT_TRUE(throws(invalid, "positive frequency", [] { gaussian_pulse(0, 1); }));
+}
+
+TEST_F(Refusal, OfABadDrawingKeepsTheLastOne) {
+  Simulation simulation(device, Grid(cells, Boundary::pec()));
+  simulation.draw({}, 3);
+  const Sphere ball = {{4, 4, 4}, 2};
+  const std::pair<Object, const char*> cases[] = {
+      {{ball, -5}, "the permittivity of object 1 is -5, and must be finite and positive"},
+      {{ball, 0.5}, "past the Courant limit"},
+      {{ball, {1, -1}}, "the conductivity of object 1 is -1"},
+      {{ball, {1, 0, {Pole::lorentz(1, 0.1, -1)}}}, "damping -1"},
+      {{ball, {1, 0, {Pole::lorentz(1, 0.6, 0)}}}, "frequency 0.6, too high for the time step"},
+      {{Sphere{{4, 4, 4}, 0}, 2}, "object 1 measures 0 along x"},
+      {{Block{{4, 4, 4}, {1, 1}}, 2}, "object 1 measures 0 along z"},
+      {{Cylinder{{4, NAN, 4}, 1}, 2}, "the centre of object 1 is (4, nan, 4)"},
+      {{Sphere{{-3, 4, 4}, 2}, 2}, "lies outside the grid"}};
+  for (const auto& item : cases)
+    EXPECT_TRUE(throws(invalid, item.second, [&] { simulation.draw({{ball, 2}, item.first}); }));
+  EXPECT_FLOAT_EQ(simulation.permittivity(Component::ex, Box::at({4, 4, 4})).values[0], 3);
+
+  const std::vector<float> negative(cells.x * cells.y * cells.z, -1);
+  EXPECT_TRUE(throws(invalid, "conductivity of Ex is -1 at (0, 0, 0)",
+                     [&] { simulation.set_conductivity(Component::ex, negative); }));
+  EXPECT_TRUE(throws(invalid, "array of Ex is -1",
+                     [&] { simulation.set_pole(Component::ex, Pole::drude(1, 0), negative); }));
+}
+
+TEST_F(Refusal, OfPolesExactlyWhereTheyBecomeUnstable) {
+  // 1 - (2 pi f dt)^2 / 4 must reach 3 dt^2, so f is at most 0.176.
+  const auto run = [&](double plasma_frequency) {
+    Simulation simulation(device, Grid({8, 8, 8}, Boundary::periodic()));
+    simulation.draw({}, {1, 0, {Pole::drude(plasma_frequency, 0)}});
+    simulation.add_source({Component::ez, Box::at({1, 1, 1}), gaussian_pulse(0.5, 1)});
+    return simulation.run(3000);
+  };
+  EXPECT_EQ(run(0.175), Stop::finished);
+  EXPECT_TRUE(throws(invalid, "the poles of Ex at (0, 0, 0) are too strong", [&] { run(0.177); }));
+}
+
+TEST_F(Refusal, OfABadPlaneSource) {
+  const Grid grid(cells, Boundary::pec());
+  Simulation simulation(device, grid);
+  const Waveform pulse = gaussian_pulse(0.1, 5);
+  const Plane plane = grid.plane(Axis::x, 4);
+  const std::pair<PlaneWave, const char*> waves[] = {
+      {{{Axis::x, grid.all()}, Component::ez, pulse}, "is 9 cells thick along its normal x"},
+      {{grid.plane(Axis::x, 0), Component::ez, pulse}, "lies on the wall at x = 0"},
+      {{plane, Component::ex, pulse}, "Ex is normal to the source's plane"},
+      {{plane, Component::hy, pulse}, "not Hy"},
+      {{plane, Component::ez, pulse, Direction::both, 0}, "index is 0"}};
+  for (const auto& item : waves)
+    EXPECT_TRUE(throws(invalid, item.second, [&] { simulation.add_plane_wave(item.first); }));
+  const std::pair<GaussianBeam, const char*> beams[] = {
+      {{plane, {}, 0, {1, 0, 0}, {0, 1, 0}, 0.1, pulse}, "positive waist"},
+      {{plane, {}, 2, {0, 0, 1}, {0, 1, 0}, 0.1, pulse}, "does not cross its plane"},
+      {{plane, {}, 2, {1, 0, 0}, {2, 0, 0}, 0.1, pulse}, "has no part across its direction"},
+      {{plane, {}, 2, {1, 0, 0}, {0, 1, 0}, 0.1, sampled_waveform({0, 1}, 1)},
+       "its waveform is real"},
+      {{plane, {4, 900, 0}, 2, {1, 0, 0}, {0, 1, 0}, 0.1, pulse}, "is 0 everywhere"}};
+  for (const auto& item : beams)
+    EXPECT_TRUE(throws(invalid, item.second, [&] { simulation.add_beam(item.first); }));
+  const auto add = [&](Component component, std::size_t size) {
+    return [=, &simulation] {
+      simulation.add_plane_source(
+          {plane, {{component, std::vector<std::complex<float>>(size, 1)}}, pulse});
+    };
+  };
+  EXPECT_TRUE(throws(invalid, "Ey has 55 values, and its region has 56", add(Component::ey, 55)));
+  EXPECT_TRUE(throws(invalid, "E is missing", add(Component::hy, 56)));
+}
+
+TEST_F(Refusal, OfABadMonitorOrStop) {
+  const Grid grid(cells, Boundary::pec());
+  Simulation simulation(device, grid);
+  simulation.add_source({Component::ez, Box::at({1, 1, 1}), continuous_wave(0.1)});
+  EXPECT_TRUE(
+      throws(invalid, "leaves the grid", [&] { simulation.add_probe(Component::ez, {9, 1, 1}); }));
+  EXPECT_TRUE(throws(invalid, "where Ez is always 0",
+                     [&] { simulation.add_probe(Component::ez, {0, 1, 1}); }));
+  EXPECT_TRUE(throws(invalid, "every 0 steps", [&] { simulation.add_energy(grid.all(), 0); }));
+  EXPECT_TRUE(throws(invalid, "no frequencies",
+                     [&] { simulation.add_dft(Component::ez, grid.all(), {}); }));
+  EXPECT_TRUE(throws(invalid, "resolves only 0 to 0.0909",
+                     [&] { simulation.add_dft(Component::ez, grid.all(), {0.1}, 10); }));
+  EXPECT_TRUE(
+      throws(invalid, "no power can leave", [&] { simulation.add_flux(grid.all(), {0.1}); }));
+  EXPECT_TRUE(throws(invalid, "never ends", [&] { simulation.run_until_decayed(0.1, 10); }));
+  EXPECT_TRUE(throws(invalid, "between 0 and 1", [&] { simulation.run_until_decayed(2, 10); }));
+  const FluxId first = simulation.add_flux(grid.plane(Axis::x, 3), {0.1});
+  const FluxId second = simulation.add_flux(grid.plane(Axis::y, 3), {0.1});
+  EXPECT_TRUE(throws(invalid, "has taken no sample", [&] { simulation.result(first); }));
+  simulation.run(1);
+  const DftId late = simulation.add_dft(Component::ez, grid.all(), {0.1});
+  EXPECT_TRUE(throws(invalid, "has taken no sample", [&] { simulation.result(late); }));
+  EXPECT_TRUE(throws(invalid, "no number 1", [&] { simulation.result(DftId{1}); }));
+  EXPECT_TRUE(throws(invalid, "different surfaces",
+                     [&] { simulation.result(first) - simulation.result(second); }));
+}
+
+TEST_F(Refusal, OfAWaveformThatIsNotFiniteKeepsTheStepsBeforeIt) {
+  Simulation simulation(device, Grid(cells, Boundary::pec()));
+  simulation.add_source(
+      {Component::ez, Box::at({1, 1, 1}), [](double time) { return std::sqrt(2 - time); }});
+  EXPECT_TRUE(throws(invalid, "the waveform of source 0 is", [&] { simulation.run(10); }));
+  EXPECT_EQ(simulation.steps_done(), 4);
+  EXPECT_EQ(peak_error(all_fields(simulation), all_fields(simulation)), 0);
+}
+
+}  // namespace
+}  // namespace fdtdk::test

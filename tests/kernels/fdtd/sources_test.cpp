@@ -1,0 +1,167 @@
+#include <cstdio>
+
+#include "kernels/fdtd/analysis.hpp"
+#include "kernels/device_test.hpp"
+#include "kernels/fdtd/line_scene.hpp"
+
+namespace fdtdk::test {
+namespace {
+
+using namespace fdtd;
+
+using Sources = DeviceTest;
+
+TEST_F(Sources, FollowAmpereAndFaradayInTheirFirstSteps) {
+  Grid grid({9, 8, 7}, Boundary::pec());
+  grid.time_step = 0.5;
+  Simulation simulation(device, grid);
+  simulation.draw({}, 2);
+  simulation.add_source(
+      {Component::ez, Box::at({4, 3, 2}), [](double time) { return 16 * time; }, {3}});
+  simulation.add_source({Component::hz, Box::at({7, 6, 5}), [](double time) { return 4 * time; }});
+  const auto at = [&](Component component, Index cell) {
+    return simulation.field(component, Box::at(cell)).values.at(0);
+  };
+
+  simulation.run(1);  // J is 12 at time 1/4
+  EXPECT_EQ(at(Component::ez, {4, 3, 2}), -3);
+  EXPECT_EQ(simulation.field(Component::ez).values.at((4 * 8 + 3) * 7 + 2), -3);
+  simulation.run(1);  // H circles the current, by the right hand. M is 2 at time 1/2.
+  EXPECT_EQ(at(Component::hy, {4, 3, 2}), 1.5);
+  EXPECT_EQ(at(Component::hy, {3, 3, 2}), -1.5);
+  EXPECT_EQ(at(Component::hx, {4, 3, 2}), -1.5);
+  EXPECT_EQ(at(Component::hz, {7, 6, 5}), -1);
+  EXPECT_EQ(simulation.time(), 1);
+}
+
+TEST_F(Sources, LaunchAPlaneWaveOfAmplitudeOneToTheChosenSideOnly) {
+  for (int number = 0; number < 18; ++number) {
+    LineScene line(number % 3, 400, 0.01);
+    line.polarisation = electric[(line.axis + 1 + number / 3 % 2) % 3];
+    const auto direction = static_cast<Direction>(number / 6);
+    const Waveform pulse = gaussian_pulse(1, 1);
+    Simulation simulation(device, line.grid);
+    simulation.add_plane_wave({line.plane(2), line.polarisation, pulse, direction});
+    simulation.draw({}, 2.25);  // The source follows.
+    const RecordingId probes[] = {
+        simulation.add_probe(line.polarisation, line.grid.cell_at(line.point(2.2))),
+        simulation.add_probe(line.polarisation, line.grid.cell_at(line.point(1.8)))};
+    simulation.run(simulation.steps_in(11));
+    for (const int side : {0, 1}) {
+      const bool is_lit = direction == Direction::both || static_cast<int>(direction) == side;
+      const Recording<float> seen = simulation.result(probes[side]);
+      double error = 0;
+      for (std::size_t i = 0; i < seen.times.size(); ++i) {
+        error = std::max(error, std::abs(seen.values.values[i] -
+                                         (is_lit ? pulse(seen.times[i] - 0.3).real() : 0)));
+      }
+      EXPECT_LT(error, is_lit ? 3e-3 : 1e-4) << number << " " << side;
+    }
+  }
+}
+
+TEST_F(Sources, LaunchAPlaneWaveEvenlyBetweenElectricAndMagneticWalls) {
+  Grid grid({80, 3, 2});
+  grid.faces[1] = Boundary::pmc();
+  grid.faces[2] = Boundary::pec();
+  Simulation simulation(device, grid);
+  simulation.add_plane_wave({grid.plane(Axis::x, 20), Component::ez, continuous_wave(0.05)});
+  simulation.run(200);
+  const std::vector<float> across =
+      simulation.field(Component::ez, grid.plane(Axis::x, 50).region).values;
+  EXPECT_LT(peak_error(across, std::vector<float>(6, across[0])), 1e-5);
+}
+
+TEST_F(Sources, FocusABeamToItsWaistIn3D) {
+  constexpr double waist = 1.5;
+  const Grid grid({70, 92, 92}, Boundary::pml(8), 0.1);
+  Simulation simulation(device, grid);
+  const Point focus = {5, 4.6, 4.65};
+  simulation.add_beam(
+      {grid.plane(Axis::x, 1.5), focus, waist, {1, 0, 0}, {0, 0, 1}, 0.8, continuous_wave(0.8)});
+  simulation.run(simulation.steps_in(12.5));
+  const DftId spot = simulation.add_dft(Component::ez, grid.box({5, 4.6, 4.6}, {5, 7, 4.6}), {0.8});
+  const FluxId ahead = simulation.add_flux(grid.plane(Axis::x, 3), {0.8});
+  const FluxId behind = simulation.add_flux(grid.plane(Axis::x, 1), {0.8});
+  const double start = simulation.time();
+  simulation.run(simulation.steps_in(5));
+  const double half_span = (simulation.time() - start) / 2;
+  const std::vector<float> amplitudes = magnitude(simulation.result(spot)).values;
+  EXPECT_NEAR(amplitudes[0] / half_span, 1, 0.03);
+  EXPECT_NEAR(amplitudes[15] / amplitudes[0], std::exp(-1), 0.02);
+  const double power = simulation.result(ahead).power()[0];
+  EXPECT_NEAR(power / (half_span * half_span) / (pi * waist * waist / 2), 1, 0.04);
+  EXPECT_LT(std::abs(simulation.result(behind).power()[0]) / power, 1e-3);
+}
+
+TEST_F(Sources, AimATiltedBeamAtItsFocusInBothPolarisations) {
+  const Grid grid({280, 200, 1}, Boundary::pml(10), 0.05);
+  for (const Point& polarisation : {Point{0, 0, 1}, Point{1, 0, 0}}) {
+    Simulation simulation(device, grid);
+    simulation.draw({}, 1.44);
+    simulation.add_beam({grid.plane(Axis::y, 8),
+                         {8, 3},
+                         1.5,
+                         {0.4, -1},
+                         polarisation,
+                         0.8,
+                         gaussian_pulse(0.8, 2)});
+    const Component seen = polarisation.z == 1 ? Component::ez : Component::hz;
+    const DftId row = simulation.add_dft(seen, grid.plane(Axis::y, 3).region, {0.8}, 4);
+    const FluxId below = simulation.add_flux(grid.plane(Axis::y, 7), {0.8}, 4);
+    const FluxId above = simulation.add_flux(grid.plane(Axis::y, 9), {0.8}, 4);
+    EXPECT_EQ(simulation.run_until_decayed(1e-6, 5000), Stop::decayed);
+    const std::vector<float> amplitudes = magnitude(simulation.result(row)).values;
+    EXPECT_NEAR(0.05 * static_cast<double>(std::max_element(amplitudes.begin(), amplitudes.end()) -
+                                           amplitudes.begin()),
+                8, 0.11);
+    EXPECT_LT(std::abs(simulation.result(above).power()[0]),
+              -1e-3 * simulation.result(below).power()[0]);
+  }
+}
+
+TEST_F(Sources, LaunchAGivenModeOneWayAndWithoutLoss) {
+  // The even TE mode of a slab of index 2 and width 0.5, at frequency 1.
+  double low = 0;
+  double high = 2 * pi;
+  const auto outside = [](double inside) { return std::sqrt(3 * 4 * pi * pi - inside * inside); };
+  while (high - low > 1e-12) {
+    const double middle = (low + high) / 2;
+    (middle * std::tan(middle / 4) > outside(middle) ? high : low) = middle;
+  }
+  const double index = std::sqrt(4 - low * low / (4 * pi * pi));
+
+  const Grid grid({200, 160, 1}, Boundary::pml(12), 0.025);
+  PlaneSource source = {grid.plane(Axis::x, 1.5), {}, gaussian_pulse(1, 3)};
+  for (std::int64_t y = 0; y < 160; ++y) {
+    const double away = std::abs(grid.position(Component::ez, {0, y, 0}).y - 2);
+    const double e = away < 0.25 ? std::cos(low * away)
+                                 : std::cos(low / 4) * std::exp(-outside(low) * (away - 0.25));
+    source.fields[Component::ez].emplace_back(e);
+    source.fields[Component::hy].emplace_back(-index * e);
+  }
+  Simulation simulation(device, grid);
+  simulation.draw({{Block{grid.centre(), {unbounded, 0.5}}, 4}});
+  simulation.add_plane_source(source);
+  const FluxId behind = simulation.add_flux(grid.plane(Axis::x, 1), {1}, 4);
+  const FluxId near = simulation.add_flux(grid.plane(Axis::x, 1.6), {1}, 4);
+  const FluxId far = simulation.add_flux({Axis::x, grid.box({4.5, 1.2}, {4.5, 2.8})}, {1}, 4);
+  EXPECT_EQ(simulation.run_until_decayed(1e-8, 10000), Stop::decayed);
+  const double launched = simulation.result(near).power()[0];
+  EXPECT_LT(std::abs(simulation.result(behind).power()[0]) / launched, 1e-4);
+  EXPECT_NEAR(simulation.result(far).power()[0] / launched, 1, 1e-3);
+}
+
+TEST(Waveforms, HaveTheirShapes) {
+  EXPECT_NEAR(gaussian_pulse(0.25, 2)(11).real(), std::exp(-0.125), 1e-12);
+  EXPECT_EQ(gaussian_pulse(0.25, 2).end(), 20);
+  EXPECT_NEAR(continuous_wave(0.25, 2)(9).real(), 1, 1e-12);
+  EXPECT_NEAR(std::abs(continuous_wave(0.25, 2)(4)), 0.5, 1e-12);
+  const Waveform sampled = sampled_waveform({0, 4, 2}, 0.5);
+  EXPECT_EQ(sampled(0.125), 1.0);
+  EXPECT_EQ(sampled(1), 2.0);
+  EXPECT_EQ(sampled(1.01), 0.0);
+}
+
+}  // namespace
+}  // namespace fdtdk::test
