@@ -3,17 +3,18 @@ add_library(fdtdk_tools INTERFACE)
 foreach(
   library
   IN
-  ITEMS base binary cluster compat cufft doctor explain libdevice machine repair scan
+  ITEMS advice base binary check compat doctor explain fix fleet libdevice machine plan scan system
 )
   add_subdirectory(lib/${library})
   target_link_libraries(fdtdk_tools INTERFACE fdtdk_${library})
 endforeach()
+target_link_libraries(fdtdk_tools INTERFACE fdtdk_slurm)
 add_subdirectory(ptxcheck)
 
 foreach(
   target
   IN
-  ITEMS fdtdk_cluster fdtdk_doctor fdtdk_libdevice fdtdk_repair ptxcheck
+  ITEMS fdtdk_advice fdtdk_check fdtdk_doctor fdtdk_fix fdtdk_libdevice fdtdk_slurm ptxcheck
 )
   _fdtdk_optimize_for_size(${target} PRIVATE)
 endforeach()

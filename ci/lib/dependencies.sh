@@ -14,9 +14,10 @@ build     header:nlohmann/json.hpp  nlohmann-json3-dev      nlohmann_json
 build     header:lz4.h              liblz4-dev              lz4-c
 build     header:zstd.h             libzstd-dev             zstd
 build     header:png.h              libpng-dev              libpng,zlib
-archives  header:archive.h          libarchive-dev          libarchive
-archives  header:zlib.h             zlib1g-dev              zlib
-fft       header:kissfft/kissfft.hh libkissfft-dev          eigen
+build     header:openssl/evp.h      libssl-dev              openssl
+build     header:archive.h          libarchive-dev          libarchive
+build     header:zlib.h             zlib1g-dev              zlib
+build     header:eigen3/Eigen/Core  libeigen3-dev           eigen
 mpi       program:mpiexec           libopenmpi-dev,openmpi-bin openmpi
 mpi       program:mpicxx            libopenmpi-dev,openmpi-bin openmpi
 tests     python                    python3                 python
@@ -36,7 +37,6 @@ formats   program:groff             groff-base              groff
 formats   program:zstd              zstd                    zstd
 extras    program:slurmd            slurmd,slurmctld,slurm-client,munge,iproute2 none
 extras    header:nifti/nifti1_io.h  libnifti2-dev,libniftiio-dev,libznz-dev none
-extras    header:eigen3/Eigen/Core  libeigen3-dev           none
 extras    program:patchelf          patchelf                none
 extras    program:eu-elflint        elfutils                none
 extras    program:qemu-aarch64      qemu-user               none

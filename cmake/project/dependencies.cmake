@@ -20,16 +20,16 @@ else()
   _fdtdk_require(libfmt-dev fmt)
   _fdtdk_require(liblz4-dev Lz4)
   _fdtdk_require(libzstd-dev Zstd)
-  find_package(LibArchive 3.3.3 QUIET)
-  find_package(ZLIB QUIET)
+  _fdtdk_require(libarchive-dev LibArchive 3.3.3)
+  _fdtdk_require(zlib1g-dev ZLIB)
+  _fdtdk_require(libssl-dev OpenSSL 1.1 COMPONENTS Crypto)
 endif()
 if(NOT FDTDK_KERNELS STREQUAL "off")
   _fdtdk_require("libomp-dev, for Clang" OpenMP COMPONENTS CXX)
   if(NOT FDTDK_STATIC_DEPENDENCIES)
     _fdtdk_require(libpng-dev PNG 1.6)
   endif()
-  find_package(KissFft QUIET)
-  find_package(Eigen3 QUIET NO_MODULE)
+  _fdtdk_require(libeigen3-dev Eigen3 NO_MODULE)
 endif()
 if(FDTDK_BUILD_TESTS)
   _fdtdk_require("libgtest-dev, for the tests" GTest)
@@ -43,21 +43,6 @@ if(missing)
     FATAL_ERROR
     "FdtdKernels needs these, with their Debian and Ubuntu packages:\n  ${missing}\n"
     "ci/quickstart installs them, also without root. -DBUILD_TESTING=OFF leaves the tests out."
-  )
-endif()
-
-if(NOT LibArchive_FOUND OR NOT ZLIB_FOUND)
-  message(
-    WARNING
-    "Without libarchive (libarchive-dev) and zlib (zlib1g-dev), ptxcheck will refuse archives."
-  )
-endif()
-
-if(NOT FDTDK_KERNELS STREQUAL "off" AND NOT KissFft_FOUND AND NOT Eigen3_FOUND)
-  message(
-    WARNING
-    "Without KISS FFT (libkissfft-dev) or Eigen (libeigen3-dev), the fluid operator and "
-    "registration will refuse the CPU."
   )
 endif()
 

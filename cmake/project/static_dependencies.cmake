@@ -30,5 +30,5 @@ _fdtdk_static_dependency(PNG::PNG png.h png z)
 # What conda-forge's libarchive needs for zip, tar and their compressions.
 _fdtdk_static_dependency(LibArchive::LibArchive archive.h archive bz2 lzma zstd lz4 z crypto)
 target_link_libraries(LibArchive::LibArchive INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
-set(LibArchive_FOUND TRUE)
-set(ZLIB_FOUND TRUE)
+_fdtdk_static_dependency(OpenSSL::Crypto openssl/evp.h crypto)
+target_link_libraries(OpenSSL::Crypto INTERFACE Threads::Threads ${CMAKE_DL_LIBS})

@@ -58,6 +58,26 @@ function(_fdtdk_add_internal_library name)
   set_target_properties(fdtdk_${name} PROPERTIES EXPORT_NAME detail_${name})
 endfunction()
 
+# Compiles the JSON files of <folder> into <target>. <namespace>::<function>() returns their texts,
+# as a std::map<std::string, std::string_view> by each name without ".json".
+function(_fdtdk_embed_json target namespace function folder)
+  file(GLOB files CONFIGURE_DEPENDS "${folder}/*.json")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(rows "")
+  foreach(file IN LISTS files)
+    get_filename_component(name "${file}" NAME_WE)
+    file(READ "${file}" text)
+    string(APPEND rows "{\"${name}\", R\"json(${text})json\"},\n")
+  endforeach()
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded_json.cpp.in" ${function}.cpp @ONLY)
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
+  # So that new data compiles nothing else again.
+  set_property(
+    SOURCE "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp"
+    PROPERTY SKIP_UNITY_BUILD_INCLUSION ON
+  )
+endfunction()
+
 # The library of a component, FdtdKernels::<name>, whose public headers are in ./include.
 function(_fdtdk_add_component_library name)
   add_library(fdtdk_${name} ${ARGN})

@@ -25,7 +25,7 @@ target_link_libraries(
   PUBLIC fdtdk_runtime
   PRIVATE
     $<BUILD_INTERFACE:fdtdk_fdtd_device>
-    fdtdk_base
+    fdtdk_system
     fmt::fmt
     OpenMP::OpenMP_CXX
     PNG::PNG

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "fdtd/state.hpp"
 #include "fdtd/scene/validate.hpp"
+#include "fdtd/state.hpp"
 
 namespace fdtdk::fdtd {
 namespace {

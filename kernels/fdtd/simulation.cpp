@@ -5,8 +5,8 @@
 #include <fdtdk/fdtd.hpp>
 
 #include "fdtd/io/checkpoint.hpp"
-#include "fdtd/solver.hpp"
 #include "fdtd/scene/validate.hpp"
+#include "fdtd/solver.hpp"
 
 namespace fdtdk::fdtd {
 

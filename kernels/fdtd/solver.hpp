@@ -3,10 +3,10 @@
 #include <fdtdk/fdtd.hpp>
 #include <optional>
 
-#include "fdtd/scene/drive.hpp"
-#include "fdtd/io/fingerprint.hpp"
 #include "fdtd/grid/ghosts.hpp"
+#include "fdtd/io/fingerprint.hpp"
 #include "fdtd/monitors/monitors.hpp"
+#include "fdtd/scene/drive.hpp"
 
 namespace fdtdk::fdtd {
 

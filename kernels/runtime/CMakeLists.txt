@@ -4,12 +4,16 @@ _fdtdk_add_component_library(
 )
 target_link_libraries(
   fdtdk_runtime
-  PRIVATE fdtdk_binary fdtdk_compat fdtdk_machine fmt::fmt ${CMAKE_DL_LIBS}
+  PRIVATE fdtdk_binary fdtdk_compat fdtdk_driver fmt::fmt ${CMAKE_DL_LIBS}
 )
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/tools/lib/base/include/" TYPE INCLUDE)
 
 if(NOT BUILD_SHARED_LIBS)
-  install(TARGETS fdtdk_base fdtdk_binary fdtdk_compat fdtdk_machine EXPORT fdtdk-runtime)
+  # fdtdk_system is here because two other components link it.
+  install(
+    TARGETS fdtdk_base fdtdk_binary fdtdk_compat fdtdk_driver fdtdk_system
+    EXPORT fdtdk-runtime
+  )
   install(
     FILES FdtdKernels-runtime-dependencies.cmake
     DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/FdtdKernels"

@@ -4,7 +4,7 @@ add_custom_target(fuzzers)
 foreach(
   parser
   IN
-  ITEMS archive bitcode elf embedded fatbin fleet log pe ptx repair targets
+  ITEMS archive bitcode elf embedded fatbin fix fleet log pe ptx targets
 )
   add_executable(fuzz_${parser} fuzz_${parser}.cpp)
   target_link_libraries(fuzz_${parser} PRIVATE fdtdk_tools)

@@ -2,23 +2,23 @@
 
 #include <cstdlib>
 
-#include "cluster/gres.hpp"
-#include "cluster/node_probe.hpp"
-#include "cluster/sinfo.hpp"
+#include "fleet/node_probe.hpp"
+#include "fleet/slurm/gres.hpp"
+#include "fleet/slurm/sinfo.hpp"
 #include "fuzz.hpp"
 
 void fdtdk::fuzz::try_input(std::string_view input) {
   const compat::Tables& tables = compat::Tables::builtin();
   compat::GpuNames names(tables);
-  cluster::gpus_of_types(names, cluster::gpu_types_in(input));
-  cluster::complaint_in(input);
-  cluster::parse_probe(tables, input);
-  if (input.substr(0, 1) == "|") cluster::parse_sinfo(input.substr(1), "");
+  fleet::gpus_of_types(names, fleet::gpu_types_in(input));
+  fleet::complaint_in(input);
+  fleet::parse_probe(tables, input);
+  if (input.substr(0, 1) == "|") fleet::parse_sinfo(input.substr(1), "");
 
-  const compat::Fleet fleet = compat::read_fleet(tables, input);
-  for (const compat::FleetEntry& entry : fleet) compat::brief_hostlist(entry.hosts);
+  const fleet::Fleet fleet = fleet::read_fleet(tables, input);
+  for (const fleet::FleetEntry& entry : fleet) fleet::brief_hostlist(entry.hosts);
   try {
-    compat::read_fleet(tables, compat::write_fleet_json(fleet));
+    fleet::read_fleet(tables, fleet::write_fleet_json(fleet));
   } catch (const Error&) {
     std::abort();
   }

@@ -86,7 +86,7 @@ def main() -> None:
         "archive": archives(),
         "bitcode": [b"BC\xc0\xde\x35\x14\0\0\1\0\0\0" + bytes(4)],
         "log": [path.read_bytes() for path in sorted(SOURCE_DIR.glob("tests/data/logs/*.log"))],
-        "repair": [
+        "fix": [
             *ending_with(".fatbin"),
             *ending_with(".ptx"),
             host_elf(),

@@ -1,16 +1,16 @@
 add_executable(
   fdtdk_unit_tests
   atomic_file_test.cpp
-  cluster_test.cpp
   doctor_test.cpp
   explain_test.cpp
+  fix_test.cpp
   fleet_csv_test.cpp
   gaps_test.cpp
   process_test.cpp
   properties_test.cpp
   readers_test.cpp
-  repair_test.cpp
   rules_test.cpp
+  slurm_test.cpp
   tables_test.cpp
   targets_test.cpp
   text_test.cpp

@@ -1,4 +1,4 @@
-#include "base/atomic_file.hpp"
+#include "system/atomic_file.hpp"
 
 #include <gtest/gtest.h>
 
@@ -33,7 +33,7 @@ class AtomicFiles : public testing::Test {
 
 std::string failure_of_writing(const std::string& path) {
   try {
-    write_file_atomically(path, "new");
+    system::write_file_atomically(path, "new");
   } catch (const Error& error) {
     return error.finding().message;
   }
@@ -41,8 +41,8 @@ std::string failure_of_writing(const std::string& path) {
 }
 
 TEST_F(AtomicFiles, LeaveTheEarlierFileUntilTheCommit) {
-  write_file_atomically(path, "old");
-  AtomicFile(path).write("abandoned");
+  system::write_file_atomically(path, "old");
+  system::AtomicFile(path).write("abandoned");
   EXPECT_EQ(content(), "old");
   EXPECT_EQ(entries(), 1);
 }
@@ -50,9 +50,9 @@ TEST_F(AtomicFiles, LeaveTheEarlierFileUntilTheCommit) {
 TEST_F(AtomicFiles, KeepPermissionsAndLinks) {
   const std::string link = folder + "/link";
   fs::create_symlink("file", link);
-  write_file_atomically(link, "old");
+  system::write_file_atomically(link, "old");
   fs::permissions(path, static_cast<fs::perms>(0762));
-  write_file_atomically(link, "new");
+  system::write_file_atomically(link, "new");
   EXPECT_EQ(content(), "new");
   EXPECT_TRUE(fs::is_symlink(link));
   EXPECT_EQ(fs::status(path).permissions(), static_cast<fs::perms>(0762));

@@ -3,10 +3,10 @@
 #include <random>
 
 #include "base/text.hpp"
-#include "compat/fleet.hpp"
+#include "fleet/fleet.hpp"
 #include "support/expect_error.hpp"
 
-namespace fdtdk::compat {
+namespace fdtdk::fleet {
 namespace {
 
 using test::throws;
@@ -14,7 +14,7 @@ using test::throws;
 // "g[1-2] with A100 (8.0), driver 550.54.14; ..."
 std::string targets_in(const std::string& text) {
   std::vector<std::string> lines;
-  for (const Target& target : parse_fleet(Tables::builtin(), text)) {
+  for (const compat::Target& target : parse_fleet(compat::Tables::builtin(), text)) {
     lines.push_back(describe(target, to_hostlist(target.hosts)));
   }
   return join(lines, "; ");
@@ -143,4 +143,4 @@ TEST(FleetCsv, SaysWhichLineIsWrong) {
 }
 
 }  // namespace
-}  // namespace fdtdk::compat
+}  // namespace fdtdk::fleet

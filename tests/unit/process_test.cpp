@@ -1,4 +1,4 @@
-#include "machine/process.hpp"
+#include "system/process.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -9,9 +9,9 @@
 #include <thread>
 
 #include "base/text.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
-namespace fdtdk::machine {
+namespace fdtdk::system {
 namespace {
 
 using namespace std::chrono_literals;
@@ -98,4 +98,4 @@ TEST(ProcessDeathTest, ASignalEndsGrandchildrenAndThenThisProcess) {
 }
 
 }  // namespace
-}  // namespace fdtdk::machine
+}  // namespace fdtdk::system

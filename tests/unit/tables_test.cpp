@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "advice/installers.hpp"
 #include "compat/gpu_name.hpp"
 #include "compat/host_compilers.hpp"
-#include "compat/installers.hpp"
 #include "compat/llvm.hpp"
 #include "unit/sketch.hpp"
 
@@ -95,11 +95,11 @@ TEST(Tables, LlvmVersionsAreReadAsPeopleWriteThem) {
 }
 
 TEST(Tables, EveryToolkitHasAnInstaller) {
-  EXPECT_EQ(install_toolkit_command(facts, {12, 4}),
+  EXPECT_EQ(advice::install_toolkit_command(facts, {12, 4}),
             "conda create -y -p ~/cuda-12.4 -c conda-forge cuda-nvcc=12.4");
-  EXPECT_EQ(install_toolkit_command(facts, {11, 8}),
+  EXPECT_EQ(advice::install_toolkit_command(facts, {11, 8}),
             "spack install cuda@11.8 && spack load cuda@11.8");
-  EXPECT_NE(install_toolkit_command(facts, {5, 0}).find("CUDA 5.0"), std::string::npos);
+  EXPECT_NE(advice::install_toolkit_command(facts, {5, 0}).find("CUDA 5.0"), std::string::npos);
 }
 
 std::string with_last_row(std::string_view file, const std::string& table, const std::string& row) {
@@ -110,17 +110,17 @@ std::string with_last_row(std::string_view file, const std::string& table, const
 TEST(Tables, ANewReleaseIsAChangeOfDataOnly) {
   TableTexts texts = builtin_table_texts();
   const std::string releases = with_last_row(
-      with_last_row(texts.releases, "releases",
+      with_last_row(texts["releases"], "releases",
                     R"({"cuda": "40.0", "ptx_isa": "30.0", "branch": 900, "linux": "900.10.01"})"),
       "major_floors", R"({"major": 40, "linux": "900", "windows": "900"})");
   const std::string architectures =
-      with_last_row(texts.architectures, "architectures",
+      with_last_row(texts["architectures"], "architectures",
                     R"({"sm": 190, "family": "Next", "first_toolkit": "40.0", "min_isa": "30.0"})");
   const std::string products =
-      with_last_row(texts.products, "products", R"({"sm": 190, "names": ["Z100"]})");
-  texts.releases = releases;
-  texts.architectures = architectures;
-  texts.products = products;
+      with_last_row(texts["products"], "products", R"({"sm": 190, "names": ["Z100"]})");
+  texts["releases"] = releases;
+  texts["architectures"] = architectures;
+  texts["products"] = products;
   const Tables later = Tables::parse(texts);
 
   const DeviceCode ptx = test::sketch({"compute_90/30.0"});

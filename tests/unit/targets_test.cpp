@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "compat/fleet.hpp"
 #include "compat/gpu_name.hpp"
+#include "fleet/fleet.hpp"
 #include "support/expect_error.hpp"
 
 namespace fdtdk::compat {
@@ -120,9 +120,9 @@ TEST(JitVariables, AreReadAsTheDriverReadsThem) {
 }
 
 TEST(FleetFiles, GiveEachDistinctTargetOnce) {
-  const auto targets = parse_fleet(tables,
-                                   "\xEF\xBB\xBF"
-                                   R"({"schema": 1, "later": true, "nodes": [
+  const auto targets = fleet::parse_fleet(tables,
+                                          "\xEF\xBB\xBF"
+                                          R"({"schema": 1, "later": true, "nodes": [
     {"hosts": ["a"], "driver": "535.104.05", "gpus": [{"name": "A100"}, {"name": "A100"}]},
     {"hosts": ["b"], "driver": "535.104.05", "gpus": [{"name": "A100"}, {"name": "New", "compute_capability": "9.0"}]},
     {"driver": 550, "os": "windows", "gpus": [{"compute_capability": "8.9"}]},
@@ -137,7 +137,8 @@ TEST(FleetFiles, GiveEachDistinctTargetOnce) {
 
 TEST(FleetFiles, MayHaveTheirSchemaRespelt) {
   for (const std::string schema : {"1.0", "\"1\""}) {
-    EXPECT_EQ(parse_fleet(tables, R"({"nodes": [{}], "schema": )" + schema + "}").size(), 1U);
+    EXPECT_EQ(fleet::parse_fleet(tables, R"({"nodes": [{}], "schema": )" + schema + "}").size(),
+              1U);
   }
 }
 
@@ -152,8 +153,9 @@ TEST(FleetFiles, SayWhatIsWrongWithThem) {
       {R"({"schema": 1, "nodes": [{"gpus": [{}]}]})", "a GPU needs"},
       {R"({"schema": 1, "nodes": [{"gpus": [{"name": "Z9"}]}]})", "node 1: 'Z9' is not a GPU"}};
   for (const auto& item : cases) {
-    EXPECT_TRUE(throws("invalid-argument", item.second, [&] { parse_fleet(tables, item.first); }))
-        << item.first;
+    EXPECT_TRUE(throws("invalid-argument", item.second, [&] {
+      fleet::parse_fleet(tables, item.first);
+    })) << item.first;
   }
 }
 

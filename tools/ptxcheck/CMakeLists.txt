@@ -1,43 +1,34 @@
 add_executable(
   ptxcheck
-  check_command.cpp
-  check_report.cpp
-  dependencies.cpp
-  diagnosis_json.cpp
-  doctor_command.cpp
-  doctor_render.cpp
-  explain_command.cpp
-  explain_render.cpp
-  fix_command.cpp
-  fix_findings.cpp
-  fix_suggestion.cpp
-  fleet_command.cpp
-  fleet_file.cpp
-  fleet_render.cpp
-  inspect_command.cpp
-  libdevice_command.cpp
-  libdevice_render.cpp
+  commands/check.cpp
+  commands/doctor.cpp
+  commands/explain.cpp
+  commands/fix.cpp
+  commands/fleet.cpp
+  commands/inspect.cpp
+  commands/libdevice.cpp
+  commands/plan.cpp
+  commands/target_options.cpp
   main.cpp
-  manual.cpp
-  node_lists.cpp
-  package_gaps.cpp
-  plan_command.cpp
-  plan_render.cpp
-  progress.cpp
-  render_check.cpp
-  render_fix.cpp
-  render_fix_json.cpp
-  render_inspect.cpp
-  render_json.cpp
-  render_nodes.cpp
-  scanner.cpp
-  shared_object.cpp
-  survey.cpp
-  target_options.cpp
-  terminal.cpp
+  render/check_json.cpp
+  render/check_text.cpp
+  render/diagnosis_json.cpp
+  render/doctor_text.cpp
+  render/explain.cpp
+  render/fix_json.cpp
+  render/fix_text.cpp
+  render/fleet.cpp
+  render/inspect.cpp
+  render/libdevice_text.cpp
+  render/manual.cpp
+  render/nodes.cpp
+  render/plan.cpp
+  render/progress.cpp
+  render/terminal.cpp
 )
 set_property(SOURCE main.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(FdtdKernels::ptxcheck ALIAS ptxcheck)
+target_include_directories(ptxcheck PRIVATE .)
 target_compile_definitions(ptxcheck PRIVATE FDTDK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   ptxcheck

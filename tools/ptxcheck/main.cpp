@@ -6,12 +6,12 @@
 #include <cstdio>
 
 #include "base/causes.hpp"
+#include "base/exit_status.hpp"
 #include "base/text.hpp"
-#include "commands.hpp"
-#include "exit_status.hpp"
-#include "manual.hpp"
-#include "render_json.hpp"
-#include "terminal.hpp"
+#include "commands/commands.hpp"
+#include "render/check_json.hpp"
+#include "render/manual.hpp"
+#include "render/terminal.hpp"
 
 namespace fdtdk::cli {
 namespace {
@@ -125,8 +125,19 @@ int run(const std::vector<std::string>& arguments) {
     return status;
   } catch (const Error& error) {
     return report_failure(error.finding(), json);
+  } catch (const std::bad_alloc&) {
+    return report_failure({cause::out_of_memory,
+                           Severity::error,
+                           "ptxcheck ran out of memory",
+                           {"read fewer files at once: --jobs 1"}},
+                          json);
   } catch (const std::exception& error) {
-    return report_failure({cause::unreadable, Severity::error, error.what(), {}}, json);
+    return report_failure(
+        {cause::internal_error,
+         Severity::error,
+         std::string("this is a bug in ptxcheck: ") + error.what(),
+         {"report it, with this command line and the output of ptxcheck --version"}},
+        json);
   }
 }
 

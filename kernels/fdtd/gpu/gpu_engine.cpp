@@ -2,9 +2,9 @@
 #include <fdtdk/module.hpp>
 #include <optional>
 
+#include "fdtd/engine.hpp"
 #include "fdtd/gpu/blocked/launcher.hpp"
 #include "fdtd/gpu/tiling.hpp"
-#include "fdtd/engine.hpp"
 #include "fdtdk_fdtd_device_kernels.hpp"
 
 namespace fdtdk::fdtd {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "fdtd/update/arguments.hpp"
 #include "fdtd/grid/lattice.hpp"
+#include "fdtd/update/arguments.hpp"
 
 namespace fdtdk::fdtd {
 

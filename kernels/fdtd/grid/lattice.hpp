@@ -16,8 +16,8 @@
 #include <fdtdk/fdtd/grid.hpp>
 #include <vector>
 
-#include "fdtd/update/arguments.hpp"
 #include "fdtd/grid/boxes.hpp"
+#include "fdtd/update/arguments.hpp"
 
 namespace fdtdk::fdtd {
 

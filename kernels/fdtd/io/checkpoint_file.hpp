@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "base/atomic_file.hpp"
 #include "fdtd/io/fingerprint.hpp"
+#include "system/atomic_file.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -30,7 +30,7 @@ class CheckpointWriter {
   void commit();
 
  private:
-  std::optional<AtomicFile> file_;
+  std::optional<system::AtomicFile> file_;
   Checksum checksum_;
 };
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <fdtdk/fdtd/results.hpp>
 
-#include "base/atomic_file.hpp"
 #include "base/causes.hpp"
 #include "fdtd/scene/validate.hpp"
+#include "system/atomic_file.hpp"
 
 namespace fdtdk::fdtd {
 namespace {
@@ -35,7 +35,7 @@ void write_npy(const std::string& path, const Array<T>& array, const char* type)
       fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", type,
                   fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
   header.append(alignment - 1 - (before_header + header.size()) % alignment, ' ').push_back('\n');
-  AtomicFile file(path);
+  system::AtomicFile file(path);
   file.write(std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size() % 256) +
              static_cast<char>(header.size() / 256) + header);
   file.write({reinterpret_cast<const char*>(array.values.data()), array.values.size() * sizeof(T)});
@@ -136,7 +136,7 @@ void save_png(const std::string& path, const Array<float>& slice, const PictureS
     fail(cause::unwritable,
          fmt::format("cannot write {}: {}", path, static_cast<const char*>(image.message)));
   }
-  write_file_atomically(path, {bytes.data(), size});
+  system::write_file_atomically(path, {bytes.data(), size});
 }
 
 }  // namespace fdtdk::fdtd

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fdtd/scene/drawing.hpp"
 #include "fdtd/grid/ghost_images.hpp"
+#include "fdtd/scene/drawing.hpp"
 #include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {

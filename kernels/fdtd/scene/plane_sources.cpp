@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fdtd/scene/validate.hpp"
 #include "fdtd/grid/vectors.hpp"
+#include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
 namespace {

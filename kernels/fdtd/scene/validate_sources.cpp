@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "fdtd/scene/validate.hpp"
 #include "fdtd/grid/vectors.hpp"
+#include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
 namespace {

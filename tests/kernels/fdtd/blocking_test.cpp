@@ -4,9 +4,9 @@
 #include <cstdlib>
 
 #include "kernels/device_test.hpp"
-#include "kernels/random.hpp"
 #include "kernels/fdtd/random_scene.hpp"
 #include "kernels/fdtd/scattered_scene.hpp"
+#include "kernels/random.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace fdtdk::test {

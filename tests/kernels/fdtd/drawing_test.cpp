@@ -1,8 +1,8 @@
 #include <fdtdk/buffer.hpp>
 #include <numeric>
 
-#include "kernels/fdtd/analysis.hpp"
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/analysis.hpp"
 #include "kernels/fdtd/line_scene.hpp"
 
 namespace fdtdk::test {

@@ -3,8 +3,8 @@
 #include <complex>
 #include <cstdio>
 
-#include "kernels/fdtd/analysis.hpp"
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/analysis.hpp"
 #include "kernels/fdtd/line_scene.hpp"
 
 namespace fdtdk::test {

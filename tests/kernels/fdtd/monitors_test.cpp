@@ -1,5 +1,5 @@
-#include "kernels/fdtd/analysis.hpp"
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/analysis.hpp"
 #include "kernels/fdtd/line_scene.hpp"
 
 namespace fdtdk::test {

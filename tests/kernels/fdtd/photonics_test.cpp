@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <fstream>
 
-#include "kernels/fdtd/analysis.hpp"
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/analysis.hpp"
 #include "kernels/fdtd/random_scene.hpp"
 
 namespace fdtdk::test {

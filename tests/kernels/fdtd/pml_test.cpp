@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
-#include "kernels/fdtd/analysis.hpp"
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/analysis.hpp"
 #include "kernels/fdtd/random_scene.hpp"
 
 namespace fdtdk::test {

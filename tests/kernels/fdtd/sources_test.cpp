@@ -1,7 +1,7 @@
 #include <cstdio>
 
-#include "kernels/fdtd/analysis.hpp"
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/analysis.hpp"
 #include "kernels/fdtd/line_scene.hpp"
 
 namespace fdtdk::test {

@@ -1,6 +1,6 @@
 _fdtdk_add_internal_library(
   base
-  arch.cpp atomic_file.cpp cuda_error.cpp demangle.cpp device_code.cpp text.cpp text_decoder.cpp
+  arch.cpp cuda_error.cpp demangle.cpp device_code.cpp text.cpp text_decoder.cpp
   version.cpp
 )
 target_include_directories(

@@ -35,7 +35,7 @@ inline constexpr const char* for_newer_gpus = "for-newer-gpus";
 inline constexpr const char* not_followed = "not-followed";
 inline constexpr const char* unreadable = "unreadable";
 inline constexpr const char* unwritable = "unwritable";
-inline constexpr const char* cannot_mend = "cannot-mend";
+inline constexpr const char* cannot_fix = "cannot-mend";
 inline constexpr const char* not_precompiled = "not-precompiled";
 inline constexpr const char* not_verified = "not-verified";
 inline constexpr const char* probe_failed = "probe-failed";
@@ -48,6 +48,7 @@ inline constexpr const char* out_of_memory = "out-of-memory";
 inline constexpr const char* diverged = "diverged";
 inline constexpr const char* rank_failed = "rank-failed";
 inline constexpr const char* cuda_failure = "cuda-failure";
+inline constexpr const char* internal_error = "internal-error";
 }  // namespace cause
 
 [[noreturn]] inline void fail(const char* cause, std::string message,

@@ -9,7 +9,7 @@
 
 namespace fdtdk::binary {
 
-/// The name that a section of containers gets once a mended copy has taken its place.
+/// The name that a section of containers gets once a fixed copy has taken its place.
 inline constexpr std::string_view superseded_section = ".fdtdk.superseded";
 
 /// The modules and the CUDA runtime of a program, library or object, from headers alone.

@@ -70,10 +70,6 @@ class FileSource final : public Source {
 
 }  // namespace
 
-FileDescriptor::~FileDescriptor() {
-  if (fd_ >= 0) ::close(fd_);
-}
-
 void fail_with_errno(const std::string& action) {
   const int code = errno;
   fail(cause::unreadable, action + ": " + std::generic_category().message(code));

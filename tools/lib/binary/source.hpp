@@ -4,7 +4,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
+
+#include "base/file_descriptor.hpp"
 
 namespace fdtdk::binary {
 
@@ -23,24 +24,6 @@ std::shared_ptr<const Source> own_bytes(std::string bytes);
 
 /// A regular file. Throws an Error that gives the system's reason.
 std::shared_ptr<const Source> open_file(const std::string& path);
-
-class FileDescriptor {
- public:
-  explicit FileDescriptor(int fd = -1) : fd_(fd) {}
-  FileDescriptor(FileDescriptor&& other) noexcept : fd_(other.fd_) { other.fd_ = -1; }
-  FileDescriptor& operator=(FileDescriptor&& other) noexcept {
-    std::swap(fd_, other.fd_);
-    return *this;
-  }
-  ~FileDescriptor();
-
-  int get() const { return fd_; }
-  int release() { return std::exchange(fd_, -1); }
-  explicit operator bool() const { return fd_ >= 0; }
-
- private:
-  int fd_;
-};
 
 std::shared_ptr<const Source> adopt_file(FileDescriptor file, std::uint64_t size);
 

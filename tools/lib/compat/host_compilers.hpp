@@ -20,7 +20,7 @@ const char* to_string(HostFamily family);
 std::optional<int> newest_host_compiler(const Tables& tables, Version toolkit, HostFamily family);
 std::optional<Version> first_toolkit_for_host(const Tables& tables, HostFamily family, int version);
 
-/// The clash with glibc that a compiler's error names, unless this toolkit has mended it.
+/// The clash with glibc that a compiler's error names, unless this toolkit has fixed it.
 const GlibcClash* find_glibc_clash(const Tables& tables, std::string_view error,
                                    std::optional<Version> toolkit);
 

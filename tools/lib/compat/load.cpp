@@ -171,6 +171,13 @@ Answer fits(const Tables& tables, const Image& image, int sm) {
                                       : plain_sass_fits(tables, image, sm);
 }
 
+bool sass_runs_on(const Tables& tables, Arch arch, int sm) {
+  Image image;
+  image.kind = ImageKind::sass;
+  image.arch = arch;
+  return fits(tables, image, sm) == Answer::yes;
+}
+
 Load load_module(const Tables& tables, const CodeModule& module, const Platform& platform) {
   const bool bare_ptx = !module.is_fatbin && module.images.front().kind == ImageKind::ptx;
   Load load =

@@ -49,6 +49,9 @@ struct Platform {
 /// Whether an image's architecture serves the GPU `sm`, whatever the driver.
 Answer fits(const Tables& tables, const Image& image, int sm);
 
+/// Whether SASS for `arch` is known to run on the GPU `sm`, whichever toolkit makes it.
+bool sass_runs_on(const Tables& tables, Arch arch, int sm);
+
 Load load_module(const Tables& tables, const CodeModule& module, const Platform& platform);
 
 /// For a relocatable module that the driver has to link.

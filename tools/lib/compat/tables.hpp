@@ -3,7 +3,9 @@
 // The facts of cmake/data, with small queries. Policy belongs to the rules.
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -132,10 +134,20 @@ struct ClangBreak {
   std::string symptom;
 };
 
-/// The text of each file in cmake/data.
-struct TableTexts {
-  std::string_view releases, architectures, products, features, toolkits, compilers;
+struct PtxasOption {
+  bool takes_value;
+  bool shapes_code;  ///< Otherwise it only affects messages or the speed of ptxas.
 };
+
+struct ForwardCompatibility {
+  std::set<int> base_branches;
+  Version newest_cuda;
+  std::map<Version, std::string> packages;  ///< The versions of cuda-compat-impl.
+  std::set<std::string> data_centre_words;  ///< In lower case.
+};
+
+/// The text of each file in cmake/data, by its name without ".json".
+using TableTexts = std::map<std::string, std::string_view>;
 
 TableTexts builtin_table_texts();
 
@@ -175,6 +187,10 @@ struct Tables {
   std::vector<ClangDelay> clang_delays;
   std::vector<ClangBreak> clang_breaks;
   std::vector<LibdeviceFile> libdevice_files;
+  std::map<std::string, Version> hint_pragmas;  ///< Each with the first ISA that has it.
+  std::map<std::string, PtxasOption> ptxas_options;
+  std::map<Version, std::string> ptxas_packages;  ///< What to ask pip for.
+  ForwardCompatibility forward_compatibility;
 };
 
 }  // namespace fdtdk::compat

@@ -1,35 +1,15 @@
-#include <nlohmann/json.hpp>
-
 #include "base/text.hpp"
-#include "compat/tables.hpp"
+#include "compat/table_files.hpp"
 
 namespace fdtdk::compat {
 namespace {
 
-using nlohmann::json;
-
-bool has(const json& row, const char* key) {
-  return row.contains(key) && !row.at(key).is_null();
-}
-
-Version version(const json& row, const char* key) {
-  return Version::parse(row.at(key).get<std::string>()).value();
-}
-
-std::optional<Version> optional_version(const json& row, const char* key) {
-  return has(row, key) ? std::optional(version(row, key)) : std::nullopt;
-}
-
-std::optional<int> optional_int(const json& row, const char* key) {
-  return has(row, key) ? std::optional(row.at(key).get<int>()) : std::nullopt;
-}
-
-template <class Value>
-std::vector<Value> parse_each(const json& texts) {
-  std::vector<Value> values;
-  for (const json& text : texts) values.push_back(Value::parse(text.get<std::string>()).value());
-  return values;
-}
+using table::has;
+using table::json;
+using table::optional_int;
+using table::optional_version;
+using table::parse_each;
+using table::version;
 
 // CMake reads these as a pattern: "rsqrt" or "(sinpi|cospi)".
 std::vector<std::string> alternatives(const std::string& pattern) {
@@ -137,16 +117,42 @@ void read_compilers(const json& file, Tables& tables) {
   }
 }
 
+void read_fixes(const json& file, Tables& tables) {
+  for (const json& row : file.at("hint_pragmas")) {
+    tables.hint_pragmas[row.at("name")] = version(row, "first_isa");
+  }
+  for (const auto& list : file.at("ptxas_options").items()) {
+    for (const json& name : list.value()) {
+      tables.ptxas_options[name] = {ends_with(list.key(), "with_value"),
+                                    !starts_with(list.key(), "ignored")};
+    }
+  }
+  for (const json& row : file.at("ptxas_packages")) {
+    tables.ptxas_packages[version(row, "cuda")] = row.at("requirement").get<std::string>();
+  }
+  const json& forward = file.at("forward_compatibility");
+  ForwardCompatibility& compat = tables.forward_compatibility;
+  compat.base_branches = forward.at("base_branches").get<std::set<int>>();
+  compat.newest_cuda = version(forward, "newest_cuda");
+  for (const json& row : forward.at("packages")) {
+    compat.packages[version(row, "cuda")] = row.at("version").get<std::string>();
+  }
+  for (const json& word : forward.at("data_centre_gpus")) {
+    compat.data_centre_words.insert(to_lower(word.get<std::string>()));
+  }
+}
+
 }  // namespace
 
 Tables Tables::parse(const TableTexts& texts) {
   Tables tables;
-  read_releases(json::parse(texts.releases), tables);
-  read_architectures(json::parse(texts.architectures), tables);
-  read_products(json::parse(texts.products), tables);
-  read_features(json::parse(texts.features), tables);
-  read_toolkits(json::parse(texts.toolkits), tables);
-  read_compilers(json::parse(texts.compilers), tables);
+  read_releases(json::parse(texts.at("releases")), tables);
+  read_architectures(json::parse(texts.at("architectures")), tables);
+  read_products(json::parse(texts.at("products")), tables);
+  read_features(json::parse(texts.at("features")), tables);
+  read_toolkits(json::parse(texts.at("toolkits")), tables);
+  read_compilers(json::parse(texts.at("compilers")), tables);
+  read_fixes(json::parse(texts.at("fixes")), tables);
   return tables;
 }
 

@@ -21,6 +21,8 @@ using Environment = std::function<std::optional<std::string>(const std::string& 
 std::optional<std::string> process_environment(const std::string& name);
 JitSettings read_jit_settings(const Environment& environment);
 
+inline constexpr const char* unknown_gpu_name = "unknown GPU";
+
 /// A GPU, and the driver that it runs under.
 struct Target {
   std::string gpu;  ///< As the user or the driver named it.

@@ -7,5 +7,5 @@ _fdtdk_add_internal_library(
 target_link_libraries(
   fdtdk_doctor
   PUBLIC fdtdk_compat fdtdk_cufft fdtdk_libdevice fdtdk_machine
-  PRIVATE fmt::fmt ${CMAKE_DL_LIBS}
+  PRIVATE fdtdk_advice fdtdk_plan fmt::fmt ${CMAKE_DL_LIBS}
 )

@@ -3,14 +3,15 @@
 
 #include "base/text.hpp"
 #include "doctor/gather.hpp"
-#include "machine/files.hpp"
-#include "machine/process.hpp"
 #include "machine/toolkit_places.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace fdtdk::doctor {
 namespace {
 
 using namespace machine;
+using namespace system;
 using compat::HostFamily;
 
 std::optional<HostCompiler> identify(const std::string& path) {

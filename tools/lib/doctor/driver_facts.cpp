@@ -5,15 +5,16 @@
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
 #include "doctor/gather.hpp"
-#include "machine/files.hpp"
 #include "machine/gpus.hpp"
 #include "machine/library_search.hpp"
-#include "machine/process.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace fdtdk::doctor {
 namespace {
 
 using namespace machine;
+using namespace system;
 using Via = DriverLibrary::Via;
 
 constexpr const char* libcuda_name = "libcuda.so.1";

@@ -17,7 +17,7 @@
 #include "doctor/gather.hpp"
 #include "machine/cuda_driver.hpp"
 #include "machine/gpus.hpp"
-#include "machine/process.hpp"
+#include "system/process.hpp"
 
 namespace fdtdk::doctor {
 namespace {
@@ -158,8 +158,8 @@ struct Listener {
 
 DriverProbe probe_driver(const compat::Tables& tables, const std::string& library, bool with_kernel,
                          std::chrono::seconds time_limit) {
-  const machine::ProcessResult child =
-      machine::run_in_child([&] { examine_driver(tables, library, with_kernel); }, time_limit);
+  const system::ProcessResult child =
+      system::run_in_child([&] { examine_driver(tables, library, with_kernel); }, time_limit);
   Listener listener;
   for (const std::string_view line : split(child.out, '\n')) {
     const auto fields = split(line, '\t');
@@ -167,7 +167,7 @@ DriverProbe probe_driver(const compat::Tables& tables, const std::string& librar
     listener.hear(fields[1], parse_count(fields[2]).value_or(-1), std::string(fields[3]));
   }
   if (child.succeeded()) return std::move(listener.probe);
-  const bool hung = child.end == machine::ProcessResult::End::timed_out;
+  const bool hung = child.end == system::ProcessResult::End::timed_out;
   const std::string failure =
       fmt::format("a process that tried to {} {}", listener.step,
                   hung ? fmt::format("hung for {} s", time_limit.count()) : child.describe_end());

@@ -6,12 +6,12 @@
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
 #include "doctor/examination.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::doctor {
 namespace {
 
-using machine::folder_of;
+using system::folder_of;
 using Via = DriverLibrary::Via;
 
 constexpr int system_not_ready = 802;

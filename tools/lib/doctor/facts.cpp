@@ -10,7 +10,7 @@
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
 #include "doctor/gather.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::doctor {
 namespace {
@@ -27,9 +27,9 @@ constexpr const char* watched_variables[] = {
     "CUDAARCHS", "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
 
 std::string describe_system() {
-  const std::string release = "\n" + machine::read_start("/etc/os-release", 4096);
+  const std::string release = "\n" + system::read_start("/etc/os-release", 4096);
   std::vector<std::string> parts;
-  const std::string_view name = machine::value_after(release, "\nPRETTY_NAME=\"", "\"\n");
+  const std::string_view name = system::value_after(release, "\nPRETTY_NAME=\"", "\"\n");
   if (!name.empty()) parts.emplace_back(name);
   if (utsname system = {}; ::uname(&system) == 0) parts.emplace_back(system.machine);
   std::array<char, 64> libc = {};

@@ -10,8 +10,8 @@
 
 #include "compat/driver.hpp"
 #include "compat/host_compilers.hpp"
-#include "cufft/choice.hpp"
 #include "libdevice/files.hpp"
+#include "machine/cufft/choice.hpp"
 #include "machine/toolkits.hpp"
 
 namespace fdtdk::doctor {

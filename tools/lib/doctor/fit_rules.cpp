@@ -7,6 +7,7 @@
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
+#include "compat/load.hpp"
 #include "doctor/examination.hpp"
 
 namespace fdtdk::doctor {
@@ -40,8 +41,7 @@ void check_gpu(Examination& exam, const InstalledToolkit& toolkit, const ProbedG
     return;
   }
   if (row == nullptr) fixes.clear();  // the tables' newest toolkit would not know it either
-  // SASS serves the later GPUs of its own family.
-  const bool is_native = sm_major(*older) == sm_major(gpu.sm) && (row == nullptr || !row->tegra);
+  const bool is_native = sass_runs_on(exam.tables, {*older}, gpu.sm);
   fixes.push_back(fmt::format(
       "keep it, and build with -arch=sm_{}, {}", *older,
       is_native ? "which runs on this GPU too" : "whose PTX the driver compiles for this GPU"));

@@ -7,12 +7,12 @@
 #include "base/text.hpp"
 #include "compat/target.hpp"
 #include "doctor/examination.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::doctor {
 namespace {
 
-using machine::folder_of;
+using system::folder_of;
 using Via = DriverLibrary::Via;
 
 constexpr int device_unavailable = 46;

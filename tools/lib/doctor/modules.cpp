@@ -4,12 +4,13 @@
 
 #include "base/text.hpp"
 #include "doctor/gather.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::doctor {
 namespace {
 
 using namespace machine;
+using namespace system;
 
 // "cuda/12.4.1", "devel/cudatoolkit/23.9_12.2", "cuda12.2/toolkit/12.2.2" and "cuda-12.4", but not
 // "cudnn/9.1" or "openmpi/4.1-cuda-12.4".

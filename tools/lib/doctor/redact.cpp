@@ -8,7 +8,7 @@
 #include <cctype>
 
 #include "base/text.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::doctor {
 namespace {
@@ -62,12 +62,12 @@ void replace_after(std::string& text, const std::string& lead, const std::string
 }  // namespace
 
 Identity Identity::of_this_process() {
-  using machine::variable;
+  using system::variable;
   Identity identity{{variable("HOME")},
                     {variable("USER"), variable("LOGNAME"), variable("SUDO_USER")},
                     {variable("HOSTNAME"), variable("SLURMD_NODENAME"),
                      variable("SLURM_SUBMIT_HOST"), variable("SLURM_CLUSTER_NAME")}};
-  identity.homes.push_back(machine::real_path(identity.homes.front()));
+  identity.homes.push_back(system::real_path(identity.homes.front()));
   if (const passwd* account = ::getpwuid(::getuid())) {
     identity.users.emplace_back(account->pw_name);
     identity.homes.emplace_back(account->pw_dir);

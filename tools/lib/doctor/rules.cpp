@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "advice/installers.hpp"
 #include "base/text.hpp"
-#include "compat/installers.hpp"
-#include "compat/plan.hpp"
 #include "doctor/examination.hpp"
-#include "machine/files.hpp"
+#include "plan/plan.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::doctor {
 namespace {
@@ -61,7 +61,7 @@ std::optional<Version> Examination::recommended_toolkit() const {
     if (gpu.sm < tables.architectures.front().sm) continue;
     targets.push_back({gpu.name, gpu.sm, driver, compat::Os::linux_os, {}, {}});
   }
-  if (!targets.empty()) return compat::plan_build(tables, targets).recommended;
+  if (!targets.empty()) return plan::plan_build(tables, targets).recommended;
   std::optional<Version> newest;
   for (const compat::Release& release : tables.releases) {
     if (driver && release.cuda <= driver->cuda && !release.driver_only) newest = release.cuda;
@@ -70,7 +70,7 @@ std::optional<Version> Examination::recommended_toolkit() const {
 }
 
 std::string Examination::switch_to(const InstalledToolkit& toolkit) const {
-  std::string command = "export PATH=" + shell_quote(machine::folder_of(toolkit.nvcc)) + ":$PATH";
+  std::string command = "export PATH=" + shell_quote(system::folder_of(toolkit.nvcc)) + ":$PATH";
   for (const Pointer& pointer : facts.pointers) {
     if (pointer.kind != Pointer::Kind::variable || pointer.release == toolkit.release) continue;
     command += fmt::format(" {}={}", pointer.name,
@@ -81,7 +81,7 @@ std::string Examination::switch_to(const InstalledToolkit& toolkit) const {
 
 std::string Examination::install(Version release) const {
   return fmt::format("install CUDA {}, which needs no root: {}", release.str(),
-                     compat::install_toolkit_command(tables, release));
+                     advice::install_toolkit_command(tables, release));
 }
 
 Fixes Examination::other_toolkit() const {
@@ -107,7 +107,7 @@ std::string Examination::drop_from_library_path(const std::string& folder) const
   const std::string list = facts.variable("LD_LIBRARY_PATH");
   std::vector<std::string> kept;
   for (const std::string_view entry : split(list, ':')) {
-    const std::string whole = machine::absolute_path(entry.empty() ? "." : std::string(entry));
+    const std::string whole = system::absolute_path(entry.empty() ? "." : std::string(entry));
     if (whole != folder) kept.emplace_back(entry);
   }
   const std::string rest = join(kept, ":");

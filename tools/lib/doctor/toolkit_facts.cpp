@@ -8,14 +8,16 @@
 #include "doctor/gather.hpp"
 #include "doctor/rules.hpp"
 #include "libdevice/installed.hpp"
-#include "machine/files.hpp"
-#include "machine/process.hpp"
 #include "machine/toolkit_places.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
+#include "system/scratch.hpp"
 
 namespace fdtdk::doctor {
 namespace {
 
 using namespace machine;
+using namespace system;
 using compat::HostFamily;
 
 std::vector<int> listed_targets(const std::string& nvcc) {
@@ -59,16 +61,19 @@ InstalledToolkit examine(const compat::Tables& tables, const Toolkit& toolkit) {
 }
 
 std::optional<Trial> compile_empty_kernel(const std::string& nvcc) {
-  std::error_code error;
-  std::string folder = (std::filesystem::temp_directory_path(error) / "ptxcheck-XXXXXX").string();
-  if (error || ::mkdtemp(folder.data()) == nullptr) return std::nullopt;
+  std::optional<system::Scratch> scratch;
+  try {
+    scratch.emplace(system::temporary_folder());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  const std::string& folder = scratch->path();
   std::ofstream(folder + "/probe.cu") << "__global__ void probe() {}\n";
   ProcessOptions options;
   options.environment = {{"TMPDIR", folder}, {"LC_ALL", "C"}};
   const ProcessResult result =
       run_process({nvcc, "-w", "-ptx", folder + "/probe.cu", "-o", folder + "/probe.ptx"}, options);
   const std::string ptx = read_start(folder + "/probe.ptx", 4096);
-  std::filesystem::remove_all(folder, error);
 
   Trial trial{result.succeeded() && !ptx.empty(),
               Version::parse(value_after(ptx, "Cuda compilation tools, release ", ",")), ""};

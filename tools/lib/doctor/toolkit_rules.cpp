@@ -7,13 +7,13 @@
 #include "base/causes.hpp"
 #include "base/text.hpp"
 #include "doctor/examination.hpp"
-#include "machine/files.hpp"
 #include "machine/toolkit_places.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::doctor {
 namespace {
 
-using machine::folder_of;
+using system::folder_of;
 
 bool has(const std::vector<Version>& releases, Version release) {
   return std::find(releases.begin(), releases.end(), release) != releases.end();

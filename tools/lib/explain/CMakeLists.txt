@@ -24,4 +24,4 @@ _fdtdk_add_internal_library(
 )
 # They use the same names on purpose.
 set_property(SOURCE ${topics} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(fdtdk_explain PUBLIC fdtdk_compat PRIVATE fdtdk_repair fmt::fmt)
+target_link_libraries(fdtdk_explain PUBLIC fdtdk_compat PRIVATE fdtdk_advice fdtdk_plan fmt::fmt)

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "advice/forward_compatibility.hpp"
+#include "advice/installers.hpp"
 #include "base/text.hpp"
-#include "compat/installers.hpp"
-#include "compat/plan_flags.hpp"
-#include "repair/forward_compatibility.hpp"
+#include "plan/plan_flags.hpp"
 
 namespace fdtdk::explain {
 namespace {
@@ -110,7 +110,7 @@ std::string build_with(const Inquiry& inquiry, const Needs& needs) {
   const auto toolkit = choose_toolkit(inquiry, needs);
   if (!toolkit) return "";
   return fmt::format("build with CUDA {}{}: {}", toolkit->str(), driver_caveat(inquiry, *toolkit),
-                     compat::install_toolkit_command(inquiry.tables, *toolkit));
+                     advice::install_toolkit_command(inquiry.tables, *toolkit));
 }
 
 std::string newer_toolkit(const Inquiry& inquiry, std::optional<Version> first) {
@@ -154,15 +154,15 @@ std::string install_package(const Inquiry& inquiry, const Needs& needs) {
 
 std::string arch_flags(const Inquiry& inquiry, Arch arch) {
   const compat::Architecture* row = inquiry.tables.architecture(arch.sm);
-  compat::Plan plan;
+  plan::Plan plan;
   plan.sass = {arch};
   plan.ptx = arch;
   if (inquiry.facts.mentions(software::kokkos) && row != nullptr) {
-    const compat::SingleArchFlags flags = compat::single_arch_flags(inquiry.tables, plan);
+    const plan::SingleArchFlags flags = plan::single_arch_flags(inquiry.tables, plan);
     return fmt::format("{} (PETSc: {})", flags.kokkos, flags.petsc);
   }
   if (inquiry.facts.mentions(software::pytorch)) {
-    return "TORCH_CUDA_ARCH_LIST=" + compat::torch_cuda_arch_list(plan);
+    return "TORCH_CUDA_ARCH_LIST=" + plan::torch_cuda_arch_list(plan);
   }
   if (inquiry.facts.mentions(software::cmake)) return "-DCMAKE_CUDA_ARCHITECTURES=" + arch.str();
   const Arch virtual_arch{row != nullptr ? row->compute : arch.sm, arch.suffix};
@@ -191,7 +191,7 @@ std::string use_compat_package(const Inquiry& inquiry, Version cuda) {
   target.gpu = has_product_name(inquiry, setting.gpu()) ? setting.gpu()->name
                                                         : compute_capability(target.sm);
   target.driver = setting.driver;
-  return repair::forward_compatibility_advice(inquiry.tables, target, release->driver.on_linux)
+  return advice::forward_compatibility_advice(inquiry.tables, target, release->driver.on_linux)
       .value_or("");
 }
 

@@ -1,18 +1,19 @@
 #include <fmt/format.h>
 
+#include "advice/installers.hpp"
 #include "base/text.hpp"
-#include "compat/installers.hpp"
 #include "compat/llvm.hpp"
 #include "libdevice/consumer.hpp"
-#include "machine/files.hpp"
-#include "machine/process.hpp"
 #include "machine/toolkit_places.hpp"
 #include "machine/toolkits.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace fdtdk::libdevice {
 namespace {
 
 using namespace machine;
+using namespace system;
 
 constexpr int last_clang_that_needs_lib = 15;
 constexpr Version first_with_single_file = {9, 0};
@@ -85,7 +86,7 @@ class Clang : public Consumer {
 
   std::string how_to_install(Version release) const override {
     // clang's own header includes one of cuRAND's, which conda packages apart.
-    const std::string command = compat::install_toolkit_command(tables_, release);
+    const std::string command = advice::install_toolkit_command(tables_, release);
     return starts_with(command, "conda ") ? command + " libcurand-dev" : command;
   }
 

@@ -8,13 +8,14 @@
 
 #include "base/text.hpp"
 #include "libdevice/bitcode.hpp"
-#include "machine/files.hpp"
 #include "machine/toolkits.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::libdevice {
 namespace {
 
 using namespace machine;
+using namespace system;
 
 std::uint64_t size_of(const std::string& file) {
   std::error_code error;

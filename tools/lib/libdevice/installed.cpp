@@ -5,13 +5,14 @@
 
 #include "base/text.hpp"
 #include "libdevice/python.hpp"
-#include "machine/files.hpp"
 #include "machine/toolkit_places.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::libdevice {
 namespace {
 
 using namespace machine;
+using namespace system;
 
 constexpr const char* folders_below_root[] = {
     "/nvvm/libdevice",                     // NVIDIA's installers, conda from 12 on, pip, Spack

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "advice/installers.hpp"
 #include "base/causes.hpp"
-#include "compat/installers.hpp"
 #include "compat/llvm.hpp"
 
 namespace fdtdk::libdevice {
@@ -50,7 +50,7 @@ std::optional<Finding> judge_gpu(const compat::Tables& tables, Llvm llvm, Arch g
     return Finding{cause::arch_dropped_by_toolkit,
                    Severity::error,
                    fmt::format("no LLVM compiles for sm_{}", gpu.str()),
-                   {"use nvcc: " + compat::install_toolkit_command(
+                   {"use nvcc: " + advice::install_toolkit_command(
                                        tables, toolkit_for(tables, std::nullopt, gpu))}};
   }
 
@@ -104,7 +104,7 @@ std::optional<Finding> judge_toolkit(const compat::Tables& tables, Version clang
   if (newer) finding.fixes.push_back(use_newer({*newer, true}));
   if (const Version older = toolkit_for(tables, clang, gpu); older <= release->clang_cuda) {
     finding.fixes.push_back(fmt::format("use CUDA {}: {}", older.str(),
-                                        compat::install_toolkit_command(tables, older)));
+                                        advice::install_toolkit_command(tables, older)));
   }
   return finding;
 }

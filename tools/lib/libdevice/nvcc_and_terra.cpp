@@ -1,9 +1,9 @@
 // The consumers that look in one folder only.
 
+#include "advice/installers.hpp"
 #include "base/text.hpp"
-#include "compat/installers.hpp"
 #include "libdevice/consumer.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
 #include "machine/toolkits.hpp"
 
@@ -11,13 +11,14 @@ namespace fdtdk::libdevice {
 namespace {
 
 using namespace machine;
+using namespace system;
 
 class OneFolderConsumer : public Consumer {
  public:
   OneFolderConsumer(const compat::Tables& tables, int sm) : tables_(tables), sm_(sm) {}
 
   std::string how_to_install(Version release) const override {
-    return compat::install_toolkit_command(tables_, release);
+    return advice::install_toolkit_command(tables_, release);
   }
 
  protected:

@@ -1,13 +1,14 @@
 #include "libdevice/python.hpp"
 
 #include "base/text.hpp"
-#include "machine/files.hpp"
-#include "machine/process.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace fdtdk::libdevice {
 namespace {
 
 using namespace machine;
+using namespace system;
 
 Python python_on_path() {
   Python python;

@@ -2,17 +2,18 @@
 
 #include <cstdlib>
 
+#include "advice/installers.hpp"
 #include "base/text.hpp"
-#include "compat/installers.hpp"
 #include "libdevice/consumer.hpp"
 #include "libdevice/installed.hpp"
 #include "libdevice/python.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::libdevice {
 namespace {
 
 using namespace machine;
+using namespace system;
 
 Attempt try_root(const std::string& root, const std::string& origin) {
   return try_file(root + "/nvvm/libdevice/" + single_name, origin);
@@ -142,7 +143,7 @@ class Numba : public Consumer {
                          release.str());
     }
     if (is_built_in() || release.major < 12)
-      return compat::install_toolkit_command(tables_, release);
+      return advice::install_toolkit_command(tables_, release);
     return install_wheel(release);
   }
 

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
+#include "advice/installers.hpp"
 #include "base/causes.hpp"
 #include "base/text.hpp"
-#include "compat/installers.hpp"
 #include "libdevice/consumer.hpp"
 #include "libdevice/installed.hpp"
-#include "machine/files.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::libdevice {
 namespace {
 
-using machine::real_path;
+using system::real_path;
 
 std::unique_ptr<Consumer> make_consumer(const compat::Tables& tables, const Request& request,
                                         int sm) {
@@ -163,13 +163,13 @@ class Examiner {
   }
 
   std::string install_fix() const {
-    // A toolkit that has lost its file is best mended with its own release.
+    // A toolkit that has lost its file is best fixed with its own release.
     const auto own = report_.tried.empty() || clang_
                          ? std::nullopt
                          : release_of_root(root_of(report_.tried.front().place));
     const Version release = own.value_or(toolkit_for(tables_, clang_, request_.gpu));
     return "install one: " + (consumer_ ? consumer_->how_to_install(release)
-                                        : compat::install_toolkit_command(tables_, release));
+                                        : advice::install_toolkit_command(tables_, release));
   }
 
   const compat::Tables& tables_;

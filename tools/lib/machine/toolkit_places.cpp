@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "machine/files.hpp"
-#include "machine/process.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace fdtdk::machine {
 namespace {
@@ -31,17 +31,17 @@ constexpr const char* layouts[] = {
 Paths python_prefixes() {
   Paths prefixes;
   for (const char* name : {"python3", "python"}) {
-    const std::string bin = folder_of(find_program(name).value_or(""));
-    const std::string prefix = folder_of(bin);
+    const std::string bin = system::folder_of(system::find_program(name).value_or(""));
+    const std::string prefix = system::folder_of(bin);
     const bool system = prefix == "/" || prefix == "/usr" || prefix == "/usr/local";
-    if (name_of(bin) == "bin" && !system) prefixes.push_back(prefix);
+    if (system::name_of(bin) == "bin" && !system) prefixes.push_back(prefix);
   }
   return prefixes;
 }
 
 Paths system_prefixes() {
   Paths prefixes = {"/usr/local", "/opt", "/usr", "/opt/spack"};
-  if (const std::string home = variable("HOME"); !home.empty()) {
+  if (const std::string home = system::variable("HOME"); !home.empty()) {
     prefixes.insert(prefixes.end(), {home, home + "/.local", home + "/spack"});
   }
   return prefixes;
@@ -55,14 +55,15 @@ std::vector<ToolkitPlace> preferred_places() {
     }
   };
   add({program_in("CUDACXX")}, "CUDACXX");
-  add(folders_in("CUDAToolkit_ROOT"), "CUDAToolkit_ROOT");
+  add(system::folders_in("CUDAToolkit_ROOT"), "CUDAToolkit_ROOT");
   Paths on_path;
-  for (const std::string& folder : folders_in("PATH")) {
-    if (is_file(folder + "/nvcc")) on_path.push_back(folder + "/nvcc");
+  for (const std::string& folder : system::folders_in("PATH")) {
+    if (system::is_file(folder + "/nvcc")) on_path.push_back(folder + "/nvcc");
   }
-  if (!on_path.empty() && !is_default_place(folder_of(on_path[0]))) add({on_path[0]}, "on PATH");
-  add(folders_in("CUDA_HOME"), "CUDA_HOME");
-  add(folders_in("CUDA_PATH"), "CUDA_PATH");
+  if (!on_path.empty() && !is_default_place(system::folder_of(on_path[0])))
+    add({on_path[0]}, "on PATH");
+  add(system::folders_in("CUDA_HOME"), "CUDA_HOME");
+  add(system::folders_in("CUDA_PATH"), "CUDA_PATH");
   add(on_path, "on PATH");
   return places;
 }
@@ -77,18 +78,18 @@ bool is_default_place(std::string_view folder) {
 }
 
 std::string program_in(const char* name) {
-  const std::string command = variable(name);
-  if (const auto whole = find_program(command)) return *whole;
+  const std::string command = system::variable(name);
+  if (const auto whole = system::find_program(command)) return *whole;
   std::string program = command.substr(0, command.find(" -"));
   program.erase(std::remove(program.begin(), program.end(), '"'), program.end());
-  return find_program(std::string(trim(program))).value_or("");
+  return system::find_program(std::string(trim(program))).value_or("");
 }
 
 Paths places_below(const std::string& prefix) {
   Paths places = {prefix};
   for (const char* pattern : layouts) {
-    for (std::string& match : glob_below(prefix, pattern)) {
-      if (is_folder(match)) places.push_back(std::move(match));
+    for (std::string& match : system::glob_below(prefix, pattern)) {
+      if (system::is_folder(match)) places.push_back(std::move(match));
     }
   }
   return places;
@@ -98,25 +99,25 @@ std::vector<ToolkitPlace> toolkit_places(const Paths& hints) {
   std::vector<ToolkitPlace> places = preferred_places();
   const auto search = [&](const Paths& prefixes, const char* origin) {
     for (const std::string& prefix : prefixes) {
-      for (std::string& path : places_below(absolute_path(prefix))) {
+      for (std::string& path : places_below(system::absolute_path(prefix))) {
         places.push_back({std::move(path), origin, false});
       }
     }
   };
   search(hints, "hints");
   for (const std::string& hint : hints) {
-    for (const std::string& bin : glob_below(absolute_path(hint), "*/bin")) {
-      places.push_back({folder_of(bin), "hints", false});
+    for (const std::string& bin : system::glob_below(system::absolute_path(hint), "*/bin")) {
+      places.push_back({system::folder_of(bin), "hints", false});
     }
   }
   for (const char* name : {"CMAKE_PREFIX_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH",
                            "NVHPC_ROOT", "NVHPC_CUDA_HOME", "SPACK_ROOT"}) {
-    search(folders_in(name), name);
+    search(system::folders_in(name), name);
   }
   search(python_prefixes(), "Python's prefix");
   search(system_prefixes(), "the usual prefixes");
-  for (const std::string& folder : folders_in("PATH")) {
-    if (is_file(folder + "/ptxas")) places.push_back({folder, "on PATH", false});
+  for (const std::string& folder : system::folders_in("PATH")) {
+    if (system::is_file(folder + "/ptxas")) places.push_back({folder, "on PATH", false});
   }
   return places;
 }

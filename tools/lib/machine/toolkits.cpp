@@ -4,9 +4,9 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "machine/files.hpp"
-#include "machine/process.hpp"
 #include "machine/toolkit_places.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace fdtdk::machine {
 namespace {
@@ -21,11 +21,12 @@ struct Banner {
 };
 
 Banner ask_version(const std::string& program) {
-  const ProcessResult result = run_process({program, "--version"});
+  const system::ProcessResult result = system::run_process({program, "--version"});
   const std::string text = result.out + result.err;
-  const std::string_view line = value_after(text, "Cuda compilation tools, release ", "\r\n");
+  const std::string_view line =
+      system::value_after(text, "Cuda compilation tools, release ", "\r\n");
   const auto release = Version::parse(split(line, ',').front());
-  if (release) return {release, std::string(value_after(line, ", V", " ")), ""};
+  if (release) return {release, std::string(system::value_after(line, ", V", " ")), ""};
   const std::string answer(trim(split(text, '\n').front()));
   return {std::nullopt, "",
           answer.empty() ? program + " " + result.describe_end()
@@ -33,14 +34,14 @@ Banner ask_version(const std::string& program) {
 }
 
 std::string program_at(const std::string& place, const std::string& name) {
-  if (is_file(place)) return contains(name_of(place), name) ? place : "";
+  if (system::is_file(place)) return contains(system::name_of(place), name) ? place : "";
   Paths folders = {place + "/bin", place + "/Library/bin", place};
   // Debian's /usr/lib/cuda only poses as a root.
   if (ends_with(place, "/lib/cuda")) {
-    folders.push_back(folder_of(folder_of(place)).append(debian_root) + "/bin");
+    folders.push_back(system::folder_of(system::folder_of(place)).append(debian_root) + "/bin");
   }
   for (std::string& path : folders) {
-    if (is_file(path.append("/").append(name))) return path;
+    if (system::is_file(path.append("/").append(name))) return path;
   }
   return "";
 }
@@ -49,11 +50,12 @@ std::string program_at(const std::string& place, const std::string& name) {
 // unless the link is in a toolkit's own bin folder.
 std::string nvcc_at(const std::string& place) {
   const std::string path = program_at(place, "nvcc");
-  const std::string target = real_path(path);
-  if (path.empty() || name_of(target) == "ccache" || name_of(target) == "sccache") return "";
-  const std::string folder = real_path(folder_of(path));
-  const bool stays = is_file(folder + "/nvcc.profile") || name_of(target) != "nvcc";
-  return stays ? folder + "/" + name_of(path) : target;
+  const std::string target = system::real_path(path);
+  if (path.empty() || system::name_of(target) == "ccache" || system::name_of(target) == "sccache")
+    return "";
+  const std::string folder = system::real_path(system::folder_of(path));
+  const bool stays = system::is_file(folder + "/nvcc.profile") || system::name_of(target) != "nvcc";
+  return stays ? folder + "/" + system::name_of(path) : target;
 }
 
 Paths include_folders(std::string_view flags) {
@@ -69,68 +71,68 @@ Paths include_folders(std::string_view flags) {
 
 std::string first_with_headers(const Paths& folders) {
   for (const std::string& folder : folders) {
-    if (is_file(folder + "/cuda_runtime_api.h")) return real_path(folder);
+    if (system::is_file(folder + "/cuda_runtime_api.h")) return system::real_path(folder);
   }
   return "";
 }
 
 // A wrapper script, such as Debian's, names the real nvcc.
 std::string guess_bin(const std::string& nvcc) {
-  const std::string script = read_start(nvcc, 4096);
+  const std::string script = system::read_start(nvcc, 4096);
   const auto end = starts_with(script, "#!") ? script.rfind("/nvcc") : std::string::npos;
-  if (end == std::string::npos) return folder_of(nvcc);
+  if (end == std::string::npos) return system::folder_of(nvcc);
   const auto start = script.find_last_of(" \t\n\"'=", end) + 1;
   const std::string bin = script.substr(start, end - start);
-  return is_file(bin + "/nvcc.profile") ? bin : folder_of(nvcc);
+  return system::is_file(bin + "/nvcc.profile") ? bin : system::folder_of(nvcc);
 }
 
 std::string guess_libdevice_folder(const std::string& root) {
-  const std::string profile = read_start(root + "/bin/nvcc.profile", 4096);
-  const std::string_view line = value_after(profile, "NVVMIR_LIBRARY_DIR", "\r\n");
-  const std::string_view folder = trim(value_after(line, "=", ""));
+  const std::string profile = system::read_start(root + "/bin/nvcc.profile", 4096);
+  const std::string_view line = system::value_after(profile, "NVVMIR_LIBRARY_DIR", "\r\n");
+  const std::string_view folder = trim(system::value_after(line, "=", ""));
   return starts_with(folder, "/") ? std::string(folder) : root + "/nvvm/libdevice";
 }
 
 // nvcc prints its profile before it refuses the input. Without a host compiler it prints nothing,
 // and the usual layouts have to serve.
 void locate_parts(Toolkit& toolkit) {
-  const std::string profile = run_process({toolkit.nvcc, "-v", "fdtdk-probe"}).err;
+  const std::string profile = system::run_process({toolkit.nvcc, "-v", "fdtdk-probe"}).err;
   const auto value = [&](const std::string& name) {
-    return std::string(value_after(profile, "#$ " + name + "=", "\r\n"));
+    return std::string(system::value_after(profile, "#$ " + name + "=", "\r\n"));
   };
   const std::string here = value("_HERE_");
-  const std::string bin = real_path(here.empty() ? guess_bin(toolkit.nvcc) : here);
-  toolkit.root = folder_of(bin);
+  const std::string bin = system::real_path(here.empty() ? guess_bin(toolkit.nvcc) : here);
+  toolkit.root = system::folder_of(bin);
 
   Paths folders;
   const std::string path = value("PATH");
   for (const std::string_view folder : split(path, ':')) {
-    if (!folder.empty()) folders.push_back(real_path(std::string(folder)));
+    if (!folder.empty()) folders.push_back(system::real_path(std::string(folder)));
   }
   folders.push_back(bin);
-  for (std::string& folder : folders_in("PATH")) folders.push_back(std::move(folder));
-  toolkit.ptxas = find_program_in(folders, "ptxas").value_or("");
-  toolkit.fatbinary = find_program_in(folders, "fatbinary").value_or("");
+  for (std::string& folder : system::folders_in("PATH")) folders.push_back(std::move(folder));
+  toolkit.ptxas = system::find_program_in(folders, "ptxas").value_or("");
+  toolkit.fatbinary = system::find_program_in(folders, "fatbinary").value_or("");
 
   // Debian's profile names no headers, since they are in /usr/include.
   folders = include_folders(value("INCLUDES"));
-  for (std::string& folder : glob_below(toolkit.root, "targets/*/include")) {
+  for (std::string& folder : system::glob_below(toolkit.root, "targets/*/include")) {
     if (here.empty()) folders.push_back(std::move(folder));
   }
   folders.push_back(toolkit.root + "/include");
   if (ends_with(toolkit.root, debian_root)) {
-    folders.push_back(folder_of(folder_of(toolkit.root)) + "/include");
+    folders.push_back(system::folder_of(system::folder_of(toolkit.root)) + "/include");
   }
   toolkit.include = first_with_headers(folders);
-  toolkit.libdevice_folder =
-      real_path(here.empty() ? guess_libdevice_folder(toolkit.root) : value("NVVMIR_LIBRARY_DIR"));
+  toolkit.libdevice_folder = system::real_path(here.empty() ? guess_libdevice_folder(toolkit.root)
+                                                            : value("NVVMIR_LIBRARY_DIR"));
 }
 
 Toolkit named_by(const std::string& program) {
   const Banner banner = ask_version(program);
   Toolkit toolkit;
-  toolkit.root = real_path(folder_of(program));
-  if (name_of(toolkit.root) == "bin") toolkit.root = folder_of(toolkit.root);
+  toolkit.root = system::real_path(system::folder_of(program));
+  if (system::name_of(toolkit.root) == "bin") toolkit.root = system::folder_of(toolkit.root);
   toolkit.release = banner.release;
   toolkit.version = banner.version;
   toolkit.problem = banner.problem;
@@ -149,7 +151,7 @@ Toolkit of_ptxas(const std::string& ptxas) {
   Toolkit toolkit = named_by(ptxas);
   toolkit.ptxas = ptxas;
   toolkit.ptxas_release = toolkit.release;
-  toolkit.fatbinary = find_program_in({folder_of(ptxas)}, "fatbinary").value_or("");
+  toolkit.fatbinary = system::find_program_in({system::folder_of(ptxas)}, "fatbinary").value_or("");
   toolkit.include = first_with_headers({toolkit.root + "/include"});
   return toolkit;
 }
@@ -172,7 +174,7 @@ std::vector<Toolkit> find_toolkits(const Paths& hints) {
   // Wrappers and links lead to one toolkit by many paths.
   const auto add = [&](Toolkit toolkit, const ToolkitPlace& place) {
     if (!roots.insert(toolkit.root).second) return;
-    programs.insert(real_path(toolkit.ptxas));
+    programs.insert(system::real_path(toolkit.ptxas));
     toolkit.origin = place.origin;
     toolkit.preferred = place.preferred;
     toolkits.push_back(std::move(toolkit));
@@ -183,23 +185,23 @@ std::vector<Toolkit> find_toolkits(const Paths& hints) {
   }
   for (const ToolkitPlace& place : places) {
     const std::string ptxas = program_at(place.path, "ptxas");
-    if (ptxas.empty() || is_file(folder_of(ptxas) + "/nvcc")) continue;
-    if (programs.insert(real_path(ptxas)).second) add(of_ptxas(ptxas), place);
+    if (ptxas.empty() || system::is_file(system::folder_of(ptxas) + "/nvcc")) continue;
+    if (programs.insert(system::real_path(ptxas)).second) add(of_ptxas(ptxas), place);
   }
   std::stable_sort(toolkits.begin(), toolkits.end(), comes_before);
   return toolkits;
 }
 
 std::optional<Toolkit> describe_toolkit(const std::string& place) {
-  const std::string path = absolute_path(place);
+  const std::string path = system::absolute_path(place);
   if (const std::string nvcc = nvcc_at(path); !nvcc.empty()) return of_nvcc(nvcc);
   if (const std::string ptxas = program_at(path, "ptxas"); !ptxas.empty()) return of_ptxas(ptxas);
   return std::nullopt;
 }
 
 std::string nvcc_on_path() {
-  for (const std::string& folder : folders_in("PATH")) {
-    std::string nvcc = is_program(folder + "/nvcc") ? nvcc_at(folder + "/nvcc") : "";
+  for (const std::string& folder : system::folders_in("PATH")) {
+    std::string nvcc = system::is_program(folder + "/nvcc") ? nvcc_at(folder + "/nvcc") : "";
     if (!nvcc.empty()) return nvcc;
   }
   return "";
@@ -208,8 +210,8 @@ std::string nvcc_on_path() {
 std::optional<Version> header_release(const std::string& include) {
   for (const auto& [file, macro] : {std::pair("/cuda_runtime_api.h", "#define CUDART_VERSION "),
                                     std::pair("/cuda.h", "#define CUDA_VERSION ")}) {
-    const std::string text = read_start(include + file);
-    const auto number = parse_count(trim(value_after(text, macro, "/\r\n")));
+    const std::string text = system::read_start(include + file);
+    const auto number = parse_count(trim(system::value_after(text, macro, "/\r\n")));
     if (number) return Version{*number / 1000, *number % 1000 / 10};
   }
   return std::nullopt;

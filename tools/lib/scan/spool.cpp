@@ -10,6 +10,7 @@
 #include "base/causes.hpp"
 #include "base/text.hpp"
 #include "scan/limits.hpp"
+#include "system/scratch.hpp"
 
 namespace fdtdk::scan {
 namespace {
@@ -17,17 +18,17 @@ namespace {
 [[noreturn]] void fail_to_write() {
   const int code = errno;
   const std::string action =
-      "cannot write a temporary file in " + temporary_folder() + " (set TMPDIR)";
+      "cannot write a temporary file in " + system::temporary_folder() + " (set TMPDIR)";
   errno = code;
   binary::fail_with_errno(action);
 }
 
-binary::FileDescriptor open_nameless_file() {
-  std::string path = temporary_folder();
-  binary::FileDescriptor file(::open(path.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+FileDescriptor open_nameless_file() {
+  std::string path = system::temporary_folder();
+  FileDescriptor file(::open(path.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
   if (file) return file;
   path += "/ptxcheck-XXXXXX";  // NFS and Lustre have no O_TMPFILE
-  file = binary::FileDescriptor(::mkstemp(path.data()));
+  file = FileDescriptor(::mkstemp(path.data()));
   if (!file) fail_to_write();
   ::unlink(path.c_str());
   return file;
@@ -39,11 +40,6 @@ bool is_all_zeros(std::string_view bytes) {
 }
 
 }  // namespace
-
-std::string temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
 
 void Spool::write(std::string_view bytes, std::uint64_t offset) {
   if (is_all_zeros(bytes)) return;  // a hole takes no disk
@@ -78,8 +74,8 @@ binary::Region Spool::finish() && {
 }
 
 binary::Region spool_pipe(const std::string& path) {
-  const binary::FileDescriptor pipe(path == "-" ? ::dup(STDIN_FILENO)
-                                                : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const FileDescriptor pipe(path == "-" ? ::dup(STDIN_FILENO)
+                                        : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!pipe) binary::fail_with_errno("cannot open the pipe");
   Spool spool;
   std::string buffer(1 << 16, '\0');

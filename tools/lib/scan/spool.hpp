@@ -25,12 +25,9 @@ class Spool {
 
   std::size_t memory_limit_;
   std::string memory_;
-  binary::FileDescriptor file_;
+  FileDescriptor file_;
   std::uint64_t size_ = 0;
 };
-
-/// TMPDIR, or else /tmp.
-std::string temporary_folder();
 
 /// Reads a pipe to its end. "-" is standard input.
 binary::Region spool_pipe(const std::string& path);

@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 
-#include "fdtd/gpu/blocked/plan.hpp"
 #include "fdtd/engine.hpp"
+#include "fdtd/gpu/blocked/plan.hpp"
 
 namespace fdtdk::fdtd {
 

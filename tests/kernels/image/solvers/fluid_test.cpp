@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "kernels/image/solvers/data.hpp"
 #include "kernels/device_test.hpp"
+#include "kernels/image/solvers/data.hpp"
 
 namespace fdtdk::test::solvers {
 namespace {

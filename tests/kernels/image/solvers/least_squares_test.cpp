@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "image/least_squares/shading_cells.hpp"
-#include "kernels/image/solvers/data.hpp"
 #include "kernels/device_test.hpp"
+#include "kernels/image/solvers/data.hpp"
 
 namespace fdtdk::test::solvers {
 namespace {

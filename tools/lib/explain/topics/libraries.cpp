@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "advice/installers.hpp"
 #include "base/causes.hpp"
 #include "base/text.hpp"
-#include "compat/installers.hpp"
 #include "explain/advice.hpp"
 #include "explain/cuda_libraries.hpp"
 #include "explain/topics/topics.hpp"
@@ -135,7 +135,7 @@ std::string install_library(const Inquiry& inquiry, const LibraryFile& file) {
   }
   if (!toolkit) return "";
   if (toolkit->major < 11)
-    return "install it: " + compat::install_toolkit_command(inquiry.tables, *toolkit);
+    return "install it: " + advice::install_toolkit_command(inquiry.tables, *toolkit);
   const bool pins_minor = library.stem == "nvrtc-builtins";
   return "install it: " + pip_install(library.package, toolkit->major,
                                       pins_minor   ? toolkit->str()

@@ -60,7 +60,7 @@ void too_new_for_driver(Inquiry& inquiry, const Sighting& symptom, const Sightin
     older.at_most = toolkit_of_isa(inquiry, isas->have);
   }
   const bool knows_driver = setting.driver || older.at_most;
-  // Code that is made at run time is in no file that could be mended.
+  // Code that is made at run time is in no file that could be fixed.
   const bool is_generated =
       inquiry.facts.mentions(software::numba) || inquiry.facts.mentions(software::cupy);
   const std::string package = knows_driver ? install_package(inquiry, older) : "";

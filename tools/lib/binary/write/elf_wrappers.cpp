@@ -1,0 +1,81 @@
+#include "binary/write/elf_wrappers.hpp"
+
+#include <optional>
+
+namespace fdtdk::binary {
+namespace {
+
+constexpr std::uint32_t wrapper_magic = 0x466243B1;
+constexpr std::uint64_t rela_size = 24;
+
+std::optional<std::uint32_t> relative_relocation(std::uint16_t machine) {
+  constexpr std::pair<std::uint16_t, std::uint32_t> types[] = {
+      {62, 8}, {183, 1027}, {21, 22}};  // x86-64, aarch64, ppc64le
+  for (const auto& [known, type] : types) {
+    if (known == machine) return type;
+  }
+  return std::nullopt;
+}
+
+struct Pointer {
+  std::uint64_t value;
+  std::vector<std::uint64_t> fields;
+  bool is_symbolic = false;
+};
+
+/// By their own addresses.
+using Pointers = std::map<std::uint64_t, Pointer>;
+
+// A program at a fixed address has the value in place, and so has one with RELR relocations.
+void add_stored_pointers(const ElfFile& elf, const ElfSection& section, Pointers& pointers) {
+  const Record table = elf.contents(section).load("fatbin wrapper table");
+  for (std::uint64_t at = 0; at + 16 <= table.size(); at += 8) {
+    const std::uint32_t version = table.u32(at + 4);
+    if (table.u32(at) != wrapper_magic || (version != 1 && version != 2)) continue;
+    pointers[section.address + at + 8] = {table.u64(at + 8), {section.offset + at + 8}};
+  }
+}
+
+// The loader takes a RELA relocation's addend, whatever the linker left in place.
+void apply_relocations(const ElfFile& elf, const ElfSection& section, std::uint32_t relative,
+                       Pointers& pointers) {
+  const Record table = elf.contents(section).load("ELF relocation table");
+  for (std::uint64_t at = 0; at + rela_size <= table.size(); at += rela_size) {
+    const auto pointer = pointers.find(table.u64(at));
+    if (pointer == pointers.end()) continue;
+    if (table.u32(at + 8) != relative) {
+      pointer->second.is_symbolic = true;
+      continue;
+    }
+    pointer->second.value = table.u64(at + 16);
+    pointer->second.fields.push_back(section.offset + at + 16);
+  }
+}
+
+}  // namespace
+
+ContainerReferences find_container_references(const ElfFile& elf) {
+  const auto relative = relative_relocation(elf.machine());
+  if (!relative) return {};
+  Pointers pointers;
+  for (const ElfSection& section : elf.sections()) {
+    if (section.name == ".nvFatBinSegment" && section.has_bytes()) {
+      add_stored_pointers(elf, section, pointers);
+    }
+  }
+  for (const ElfSection& section : elf.sections()) {
+    if (section.type == section_rela && section.is_loaded()) {
+      apply_relocations(elf, section, *relative, pointers);
+    }
+  }
+  ContainerReferences references;
+  for (const auto& [address, pointer] : pointers) {
+    const auto container = elf.offset_of_address(pointer.value);
+    if (!container || pointer.is_symbolic) continue;
+    std::vector<std::uint64_t>& fields = references[*container];
+    fields.insert(fields.end(), pointer.fields.begin(), pointer.fields.end());
+  }
+  return references;
+}
+
+}  // namespace fdtdk::binary

@@ -1,0 +1,48 @@
+#pragma once
+
+// Reads many inputs in parallel, and delivers what is made of them in a fixed order.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/device_code.hpp"
+#include "compat/tables.hpp"
+#include "compat/units.hpp"
+#include "scan/walk.hpp"
+#include "system/progress.hpp"
+
+namespace fdtdk::check {
+
+struct ScanOptions {
+  std::vector<std::string> paths;
+  unsigned jobs = 0;  ///< 0 is one for each processor.
+  bool deep = false;  ///< Decompress every image.
+  system::StartProgress start_progress = system::no_progress;
+};
+
+/// The jobs of one path on the command line.
+struct Input {
+  std::string path;
+  std::vector<scan::Job> jobs;
+  bool report_if_empty = true;
+};
+
+std::vector<Input> list_inputs(const std::vector<std::string>& paths);
+
+/// Runs on one thread at a time, in the order of the inputs.
+using Delivery = std::function<void()>;
+
+struct Analysis {
+  /// Runs in parallel, for every file. An empty result means that there is nothing to report.
+  std::function<Delivery(const scan::Location&, const DeviceCode&, const compat::KernelLookup&)>
+      analyse;
+  /// These two run in order. The second is for a path of which nothing else was reported.
+  std::function<void(const scan::Location&, const Finding&)> on_unreadable;
+  std::function<void(const std::string& path)> on_empty;
+};
+
+void scan_inputs(const compat::Tables& tables, const std::vector<Input>& inputs,
+                 const ScanOptions& options, const Analysis& analysis);
+
+}  // namespace fdtdk::check

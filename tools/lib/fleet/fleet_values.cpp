@@ -1,0 +1,83 @@
+#include "fleet/fleet_values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/causes.hpp"
+#include "base/text.hpp"
+
+namespace fdtdk::fleet {
+namespace {
+
+constexpr const char* keep_as_text =
+    "if a spreadsheet changed it, import that column as text, and save again";
+
+// A leading apostrophe is how one tells a spreadsheet that digits are text.
+std::string with_points(std::string cell) {
+  if (starts_with(cell, "'")) cell.erase(0, 1);
+  std::replace(cell.begin(), cell.end(), ',', '.');
+  return cell;
+}
+
+// Of "8.6", "8.60" and "8.5999999999999996".
+int sm_of_decimal(std::string_view text) {
+  const auto parts = split(text, '.');
+  if (parts.size() != 2 || parts[0].size() > 2) return 0;
+  const auto major = parse_count(parts[0]);
+  const auto millionths = parse_count((std::string(parts[1]) + "000000").substr(0, 6));
+  if (!major || !millionths) return 0;
+  const int tenths = (*millionths + 1) / 100'000;
+  return std::abs(*millionths - tenths * 100'000) <= 1 ? *major * 10 + tenths : 0;
+}
+
+// 12 is 12.0 without its zero, unless the name is that of a GPU of 1.2.
+int sm_of_capability(compat::GpuNames& names, const std::string& text, const std::string& name) {
+  constexpr int largest_major = 19;
+  const auto whole = parse_count(text);
+  if (whole && *whole <= largest_major) return names.find(name) == *whole ? *whole : *whole * 10;
+  if (contains(text, ".")) return sm_of_decimal(text);
+  return Arch::parse(to_lower(text)) ? names.find(text) : 0;
+}
+
+// An architecture missing from the tables may be a new one, but not among those that have retired.
+bool can_exist(const compat::Tables& tables, int sm) {
+  return tables.architecture(sm) != nullptr ||
+         std::none_of(
+             tables.architectures.begin(), tables.architectures.end(),
+             [&](const compat::Architecture& gpu) { return gpu.last_driver && gpu.sm > sm; });
+}
+
+}  // namespace
+
+FleetGpu gpu_in_cells(const compat::Tables& tables, compat::GpuNames& names,
+                      const std::string& name, const std::string& capability) {
+  const std::string& decisive = capability.empty() ? name : capability;
+  const bool by_name = capability.empty() && !parse_count(name);
+  const int sm = by_name ? names.parse(name) : sm_of_capability(names, with_points(decisive), name);
+  if (!can_exist(tables, sm)) {
+    fail(cause::invalid_argument, fmt::format("'{}' is not a compute capability", decisive),
+         {keep_as_text, "leave the cell empty, and the GPU's name decides"});
+  }
+  return {name.empty() ? compute_capability(sm) : name, sm};
+}
+
+std::string driver_in_cell(const compat::Tables& tables, const std::string& cell, compat::Os os) {
+  if (cell.empty()) return {};
+  std::string driver = with_points(cell);
+  constexpr int largest_branch = 1999;
+  if (const auto number = DriverVersion::parse(driver)) {
+    if (number->branch() > largest_branch) {
+      fail(cause::invalid_argument, fmt::format("'{}' is not a driver version", cell),
+           {keep_as_text});
+    }
+    // No driver has a single digit after the point, though CUDA versions do.
+    const auto parts = split(driver, '.');
+    if (parts.size() == 2 && parts[0].size() >= 3 && parts[1].size() == 1) driver += '0';
+  }
+  compat::parse_driver(tables, driver, os, 0);
+  return driver;
+}
+
+}  // namespace fdtdk::fleet

@@ -1,0 +1,102 @@
+#include "machine/cufft/copies.hpp"
+
+#include <link.h>
+
+#include <set>
+
+#include "base/text.hpp"
+#include "machine/library_search.hpp"
+#include "machine/toolkit_places.hpp"
+#include "system/files.hpp"
+
+namespace fdtdk::cufft {
+namespace {
+
+constexpr const char* library_folders[] = {
+    // NVIDIA's installers, conda and Debian
+    "lib64", "lib", "targets/*/lib", "lib/*-linux-gnu",
+    // pip, for CUDA 11 and 12
+    "lib*/python3*/*-packages/nvidia/cufft/lib", "nvidia/cufft/lib",
+    // The HPC SDK keeps its libraries beside its toolkits.
+    "../../math_libs/[0-9]*/lib64"};
+
+class CopyList {
+ public:
+  void add(const std::string& path, const std::string& origin) {
+    if (system::is_file(path) && seen_.insert(system::real_path(path)).second) {
+      copies.push_back({path, origin});
+    }
+  }
+
+  void add_matches(const std::string& folder, const std::string& below, const std::string& origin) {
+    const auto paths = system::glob_below(folder, below + "libcufft.so.[0-9][0-9]");
+    for (const std::string& path : paths) add(path, origin);
+  }
+
+  void add_toolkit(const std::string& root, const std::string& origin) {
+    for (const std::string folder : library_folders) add_matches(root, folder + "/", origin);
+  }
+
+  std::vector<Copy> copies;
+
+ private:
+  std::set<std::string> seen_;
+};
+
+// A place is a root, a bin folder or an nvcc.
+std::string root_of(std::string place) {
+  if (system::is_file(place)) place = system::folder_of(system::real_path(place));
+  return system::name_of(place) == "bin" ? system::folder_of(place) : place;
+}
+
+std::vector<std::string> loaded_copies() {
+  std::vector<std::string> paths;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t, void* into) {
+        if (starts_with(system::name_of(library->dlpi_name), "libcufft.so")) {
+          static_cast<std::vector<std::string>*>(into)->emplace_back(library->dlpi_name);
+        }
+        return 0;
+      },
+      &paths);
+  return paths;
+}
+
+void add_ordered(CopyList& list, const std::string& place) {
+  list.add(place, order_variable);
+  list.add_matches(place, "", order_variable);
+  for (const std::string& root : machine::places_below(place)) {
+    list.add_toolkit(root, order_variable);
+  }
+}
+
+void add_those_of_the_loader(CopyList& list) {
+  for (const std::string& folder : system::folders_in("LD_LIBRARY_PATH")) {
+    list.add_matches(folder, "", "LD_LIBRARY_PATH");
+  }
+  const machine::LibrarySearch search("");
+  for (int soname = 30; soname >= 10; --soname) {
+    const std::string name = "libcufft.so." + std::to_string(soname);
+    for (const std::string& path : search.candidates(name, {})) {
+      list.add(path, search.is_cached(name, path) ? "ld.so.cache" : "the loader's own folders");
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Copy> find_copies() {
+  CopyList list;
+  if (const std::string order = system::variable(order_variable); !order.empty()) {
+    add_ordered(list, system::absolute_path(order));
+    return list.copies;
+  }
+  for (const std::string& path : loaded_copies()) list.add(path, "this process");
+  add_those_of_the_loader(list);
+  for (const machine::ToolkitPlace& place : machine::toolkit_places()) {
+    list.add_toolkit(root_of(place.path), place.origin);
+  }
+  return list.copies;
+}
+
+}  // namespace fdtdk::cufft

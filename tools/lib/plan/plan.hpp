@@ -1,0 +1,44 @@
+#pragma once
+
+// From a fleet to the toolkits and images that serve it. cmake/detail/range.cmake and images.cmake
+// follow the same rules, and tests/cmake/test_planners.py holds the two equal.
+
+#include <fdtdk/error.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compat/target.hpp"
+
+namespace fdtdk::plan {
+
+struct ToolkitBound {
+  Version version;
+  bool whole_major = false;  ///< For a maximum: later releases of this major version will do too.
+  std::string reason;
+  std::string cause;  ///< Of a toolkit beyond it.
+
+  /// "12.9" or "13.x"
+  std::string str() const;
+};
+
+struct Plan {
+  std::optional<ToolkitBound> min, max;
+  /// The newest release in range whose PTX every driver compiles, or else the oldest in range.
+  std::optional<Version> recommended;
+  std::vector<Arch> sass;  ///< Ascending.
+  Arch ptx;                ///< For later GPUs, and for those that no SASS serves.
+  bool zstd = false;       ///< Whether every driver is known to read it.
+  std::vector<Finding> findings;
+
+  /// False if a finding is an error. The other members then say little.
+  bool possible() const;
+};
+
+/// The least SASS that runs natively on every target.
+Plan plan_build(const compat::Tables& tables, const std::vector<compat::Target>& targets);
+
+/// SASS and PTX for the oldest GPU alone. Drivers compile the PTX for the other families.
+Plan plan_single_arch(const compat::Tables& tables, const std::vector<compat::Target>& targets);
+
+}  // namespace fdtdk::plan

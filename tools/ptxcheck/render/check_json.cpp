@@ -1,0 +1,159 @@
+#include "render/check_json.hpp"
+
+#include <utility>
+
+#include "check/node_lists.hpp"
+#include "render/json_output.hpp"
+
+namespace fdtdk::cli {
+namespace {
+
+/// Prints an object's last member, a list, item by item, so that it need not be held whole.
+class StreamedList {
+ public:
+  StreamedList(Json object, const char* key) {
+    object[key] = Json::array();
+    std::string opening = dump(object);
+    opening.resize(opening.size() - 2);
+    print_raw(opening);
+  }
+
+  void begin_item() { print_raw(std::exchange(is_empty_, false) ? "\n" : ",\n"); }
+  void add(const Json& item) {
+    begin_item();
+    print_raw(dump(item));
+  }
+  static void close() { print_raw("]}"); }
+
+ private:
+  bool is_empty_ = true;
+};
+
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json result_json(const scan::Location& where, const compat::Target& target,
+                 const compat::Assessment& result) {
+  return {{"file", where.file},
+          {"members", where.members},
+          {"gpu", target.gpu},
+          {"compute_capability", target.sm != 0 ? Json(compute_capability(target.sm)) : Json()},
+          {"driver", target.driver ? Json(target.driver->name) : Json()},
+          {"assumed", target.assumed},
+          {"verdict", to_string(result.verdict)},
+          {"deliberate", result.deliberate},
+          {"cuda_error", result.cuda_error ? Json(*result.cuda_error) : Json()},
+          {"oldest_driver", json_of(result.oldest_driver)},
+          {"kernels", result.kernels},
+          {"findings", json_of(result.findings)}};
+}
+
+// The closing members of a target's results. A big fleet's are long, so they are made once.
+std::string hosts_json(const compat::Target& target) {
+  std::string text =
+      dump({{"hosts", target.hosts}, {"hostlist", fleet::to_hostlist(target.hosts)}});
+  text.front() = ',';
+  return text;
+}
+
+Json nodes_json(const check::NodeLists& nodes) {
+  return {{"runs", fleet::to_hostlist(nodes.runs)},
+          {"fails", fleet::to_hostlist(nodes.fails)},
+          {"unknown", fleet::to_hostlist(nodes.unknown)}};
+}
+
+Json module_json(const CodeModule& module) {
+  Json images = Json::array();
+  for (const Image& image : module.images) {
+    Json& item = images.emplace_back(Json::object());
+    item["kind"] = to_string(image.kind);
+    item["arch"] = arch_name(image);
+    item["ptx_isa"] = json_of(image.ptx_isa);
+    item["compression"] = to_string(image.compression);
+    item["toolkit"] = json_of(image.toolkit_exact ? image.toolkit : std::nullopt);
+    item["size"] = image.size;
+    item["stored_size"] = image.stored_size;
+  }
+  Json item = Json::object();
+  item["section"] = text_or_null(module.section);
+  item["offset"] = module.offset;
+  item["size"] = module.size;
+  item["role"] = to_string(module.role);
+  item["has_kernels"] = module.has_kernels;
+  item["alternative"] = nullptr;
+  if (const auto& marker = module.alternative) {
+    item["alternative"] = {
+        {"group", marker->group}, {"variant", marker->variant}, {"rank", marker->rank}};
+  }
+  item["images"] = std::move(images);
+  return item;
+}
+
+Json file_json(const InspectedFile& file) {
+  const compat::Requirements& needs = file.requirements;
+  Json runtime;
+  if (needs.runtime)
+    runtime = {{"major", needs.runtime->major}, {"shared", !file.code.runtime->is_static}};
+  return {{"file", file.where.file},
+          {"members", file.where.members},
+          {"format", file.code.modules.empty() ? Json() : Json(to_string(file.code.format))},
+          {"host", text_or_null(file.code.host_machine)},
+          {"toolkit", json_of(needs.toolkit)},
+          {"runtime", runtime},
+          {"oldest_driver",
+           json_of(needs.driver_for_sass ? needs.driver_for_sass : needs.driver_for_ptx)},
+          {"oldest_driver_for_ptx", json_of(needs.driver_for_ptx)},
+          {"findings", json_of(file.findings)}};
+}
+
+class InspectJson final : public InspectRenderer {
+ public:
+  void add(const InspectedFile& file) override {
+    files_.begin_item();
+    StreamedList modules(file_json(file), "modules");
+    for (const CodeModule& module : file.code.modules) modules.add(module_json(module));
+    StreamedList::close();
+  }
+
+  void finish() override {
+    StreamedList::close();
+    print_raw("\n");
+  }
+
+ private:
+  StreamedList files_{{{"schema", json_schema}}, "files"};
+};
+
+}  // namespace
+
+void print_check_json(const check::CheckReport& report) {
+  std::vector<std::string> hosts;
+  hosts.reserve(report.targets.size());
+  for (const compat::Target& target : report.targets) hosts.push_back(hosts_json(target));
+  const check::NodeLists nodes = check::list_nodes(report);
+  StreamedList results(
+      {{"schema", json_schema}, {"nodes", nodes_json(nodes)}, {"exclude", nodes.exclude()}},
+      "results");
+  for (const check::FileReport& file : report.files) {
+    for (std::size_t i = 0; i < report.targets.size(); ++i) {
+      std::string result = dump(result_json(file.where, report.targets[i], file.on_target[i]));
+      result.pop_back();
+      results.begin_item();
+      print_raw(result);
+      print_raw(hosts[i]);
+    }
+  }
+  StreamedList::close();
+  print_raw("\n");
+}
+
+std::unique_ptr<InspectRenderer> make_inspect_json() {
+  return std::make_unique<InspectJson>();
+}
+
+void print_failure_json(const Finding& finding) {
+  print_raw(dump({{"schema", json_schema}, {"findings", json_of(std::vector{finding})}}) + "\n");
+}
+
+}  // namespace fdtdk::cli
