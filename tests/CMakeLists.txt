@@ -21,6 +21,7 @@ function(fdtdk_add_gtests target label)
   )
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(cli)
 add_subdirectory(scenarios)

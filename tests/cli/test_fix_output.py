@@ -7,7 +7,7 @@ import subprocess
 import sys
 import zipfile
 
-from support.environment import PTXCHECK
+from support.environment import PTXCHECK, missing
 from support.fix_case import TOO_NEW, WHEEL, FixCase, actions, record_line, using
 from support.ptxcheck_case import H100, SM_90, recorded
 
@@ -180,7 +180,7 @@ class WheelTest(OutputCase):
         self.tool(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", "env")
         pip = ["env/bin/python", "-m", "pip", "--disable-pip-version-check"]
         if subprocess.run([*pip, "--version"], cwd=self.folder, capture_output=True).returncode:
-            self.skipTest("this Python has no pip")
+            missing("this Python has no pip")
         self.tool(*pip, "install", "--no-index", f"out/{WHEEL}")
         self.assertEqual([r["verdict"] for r in self.check(0, "env/lib", H100)], ["native"] * 2)
         self.tool(*pip, "uninstall", "--yes", "demo")

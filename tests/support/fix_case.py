@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from support.environment import SOURCE_DIR, package, toolkit
+from support.environment import SOURCE_DIR, missing, package, toolkit
 from support.ptxcheck_case import PtxcheckCase, recorded
 
 SAMPLES = SOURCE_DIR / "tests/data/fix"
@@ -47,7 +47,7 @@ class FixCase(PtxcheckCase):
     def require(self, *programs: str) -> None:
         for program in programs:
             if shutil.which(program) is None:
-                self.skipTest(f"{program} is not installed")
+                missing(f"{program} is not installed")
 
     def wheel(self, files: Mapping[str, bytes], name: str = WHEEL) -> str:
         info = "demo-1.0.dist-info"

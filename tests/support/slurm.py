@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.environment import PTXCHECK
+from support.environment import PTXCHECK, missing
 
 PROGRAMS = ("unshare", "nsenter", "ip", "munged", "slurmctld", "slurmd", "srun")
 # When the first process of a PID namespace ends, the kernel ends all the others.
@@ -64,9 +64,9 @@ def wait_until(condition: Callable[[], object], what: str) -> None:
 class Slurm:
     def __init__(self, nodes: Sequence[Node], partitions: Sequence[str]) -> None:
         path = os.environ["PATH"] + ":/usr/sbin:/sbin"
-        missing = [name for name in PROGRAMS if not shutil.which(name, path=path)]
-        if missing:
-            raise unittest.SkipTest(f"a real Slurm needs {', '.join(missing)}")
+        lacking = [name for name in PROGRAMS if not shutil.which(name, path=path)]
+        if lacking:
+            missing(f"a real Slurm needs {', '.join(lacking)}")
         if subprocess.run([*UNSHARE, "true"], capture_output=True, check=False).returncode != 0:
             raise unittest.SkipTest("a real Slurm needs the privilege to make namespaces")
         self.folder = Path(tempfile.mkdtemp(prefix="fdtdk-slurm-"))

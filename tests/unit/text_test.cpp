@@ -51,9 +51,8 @@ TEST(TextDecoder, GivesTheSameTextInEveryEncodingHoweverItIsCut) {
     text += "error: größe 模型 🙂\r\n";
     wide += u"error: größe 模型 🙂\r\n";
   }
-  for (const std::string& bytes :
-       {text, std::string(byte_order_mark) + text, utf16(wide, false), utf16(wide, true),
-        utf16(u"\uFEFF" + wide, false), utf16(u"\uFEFF" + wide, true)}) {
+  for (const std::string& bytes : {text, std::string(byte_order_mark) + text,
+                                   utf16(u"\uFEFF" + wide, false), utf16(u"\uFEFF" + wide, true)}) {
     for (const std::size_t step : {1, 3, 255, 4096}) {
       TextDecoder decoder;
       std::string decoded;
@@ -67,11 +66,12 @@ TEST(TextDecoder, GivesTheSameTextInEveryEncodingHoweverItIsCut) {
 
 TEST(TextDecoder, TakesShortAndBrokenInput) {
   EXPECT_EQ(decode_text(""), "");
-  EXPECT_EQ(decode_text(utf16(u"a", false)), "a");
+  EXPECT_EQ(decode_text(utf16(u"\uFEFFa", false)), "a");
+  EXPECT_EQ(decode_text(utf16(u"no mark", false)), utf16(u"no mark", false));
   EXPECT_EQ(decode_text("caf\xe9"), "caf\xe9");
   EXPECT_EQ(decode_text(std::string(600, '\0')), std::string(600, '\0'));
   EXPECT_EQ(decode_text(utf16(u"\uFEFFx\xD800y\xDC00z\xD800", true)), "x\uFFFDy\uFFFDz\uFFFD");
-  EXPECT_EQ(decode_text(utf16(u"xy", false) + "z"), "xy\uFFFD");
+  EXPECT_EQ(decode_text(utf16(u"\uFEFFxy", false) + "z"), "xy\uFFFD");
 }
 
 TEST(Text, DemangleLeavesCNamesAlone) {

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace fdtdk {
 
-/// Turns a text file's bytes into UTF-8, chunk by chunk, in constant memory. It drops the byte
-/// order mark, and knows UTF-16 of either order with or without one. Anything else passes as it
-/// is, valid or not. Broken UTF-16 becomes U+FFFD.
+/// Turns a text file's bytes into UTF-8, chunk by chunk, in constant memory. Its byte order mark
+/// tells UTF-16, and is dropped. Without one, the bytes pass as they are, valid or not. Broken
+/// UTF-16 becomes U+FFFD.
 class TextDecoder {
  public:
   /// Chunks may be cut anywhere. The result lives until the next call, and as long as `bytes`.
@@ -16,12 +17,11 @@ class TextDecoder {
   std::string_view finish();
 
  private:
-  enum class Encoding { undecided, utf8, utf16_little, utf16_big };
-
-  void decide();
+  void read_mark();
   std::string_view decode_held();
 
-  Encoding encoding_ = Encoding::undecided;
+  bool awaits_mark_ = true;
+  std::shared_ptr<void> converter_;  ///< An iconv_t, for UTF-16.
   std::string held_;
   std::string text_;
 };

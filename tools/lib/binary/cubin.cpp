@@ -73,7 +73,7 @@ Image read_cubin(const ElfFile& cubin) {
   if (cubin.machine() != elf_machine_cuda) cubin.header().reject("this is not a cubin");
   Image image;
   image.kind = ImageKind::sass;
-  if (cubin.header().u8(8) >= first_new_abi) {
+  if (cubin.abi_version() >= first_new_abi) {
     read_new_abi(cubin, image);
   } else {
     image.arch.sm = static_cast<int>(cubin.flags() & 0xFF);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <elf.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -11,10 +13,8 @@
 
 namespace fdtdk::binary {
 
-inline constexpr std::uint32_t section_rela = 4;
-
-inline constexpr std::string_view elf_magic = "\177ELF";
-inline constexpr std::uint16_t elf_machine_cuda = 190;
+inline constexpr std::string_view elf_magic = ELFMAG;
+inline constexpr std::uint16_t elf_machine_cuda = 190;  // EM_CUDA, which glibc 2.17 lacks
 
 struct ElfSection {
   std::string name;
@@ -23,17 +23,17 @@ struct ElfSection {
   std::uint32_t link;
   std::uint64_t alignment;
 
-  bool is_program_data() const { return type == 1; }
-  bool is_code() const { return (flags & 4) != 0; }
-  bool is_loaded() const { return (flags & 2) != 0; }
-  bool has_bytes() const { return type != 0 && type != 8 && size > 0; }
+  bool is_program_data() const { return type == SHT_PROGBITS; }
+  bool is_code() const { return (flags & SHF_EXECINSTR) != 0; }
+  bool is_loaded() const { return (flags & SHF_ALLOC) != 0; }
+  bool has_bytes() const { return type != SHT_NULL && type != SHT_NOBITS && size > 0; }
 };
 
 struct ElfSegment {
   std::uint32_t type;
   std::uint64_t offset, address, file_size, memory_size, alignment;
 
-  bool is_loaded() const { return type == 1; }
+  bool is_loaded() const { return type == PT_LOAD; }
 };
 
 struct ElfSymbol {
@@ -41,6 +41,7 @@ struct ElfSymbol {
   std::uint8_t other;
   bool is_function;
   bool is_defined;
+  bool is_weak;
 };
 
 /// What the dynamic loader reads.
@@ -58,9 +59,10 @@ class ElfFile {
 
   const Region& file() const { return file_; }
   const Record& header() const { return header_; }
-  bool is_64_bit() const { return word_ == 8; }
-  std::uint16_t machine() const { return header_.u16(18); }
-  std::uint32_t flags() const { return header_.u32(24 + 3 * word_); }
+  bool is_64_bit() const { return is_64_bit_; }
+  std::uint16_t machine() const { return machine_; }
+  std::uint32_t flags() const { return flags_; }
+  std::uint8_t abi_version() const { return header_.u8(EI_ABIVERSION); }
 
   const std::vector<ElfSection>& sections() const { return sections_; }
   const std::vector<ElfSegment>& segments() const { return segments_; }
@@ -80,14 +82,21 @@ class ElfFile {
                        const std::function<void(const ElfSymbol&)>& visit) const;
 
  private:
-  void read_sections();
-  void read_segments();
+  // `Class` names the structures of ELFCLASS32 or ELFCLASS64.
+  template <class Class>
+  void read_headers();
+  template <class Class>
+  void read_segments(const typename Class::Ehdr& header);
+  template <class Class>
+  void read_sections(const typename Class::Ehdr& header);
   Record read_table(std::uint64_t at, std::uint64_t count, std::uint64_t entry_size,
                     const char* name);
 
   Region file_;
-  unsigned word_;
+  bool is_64_bit_;
   Record header_;
+  std::uint16_t machine_ = 0;
+  std::uint32_t flags_ = 0;
   std::vector<ElfSection> sections_;
   std::vector<ElfSegment> segments_;
   std::uint64_t tables_end_ = 0;

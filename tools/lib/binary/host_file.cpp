@@ -35,8 +35,8 @@ Use use_of_section(std::string_view name, bool is_code) {
 
 std::string machine_name(unsigned machine) {
   constexpr std::pair<unsigned, const char*> names[] = {
-      {3, "x86"},       {21, "ppc64le"}, {40, "arm"},        {62, "x86-64"},
-      {183, "aarch64"}, {0x14C, "x86"},  {0x8664, "x86-64"}, {0xAA64, "aarch64"}};
+      {EM_386, "x86"},         {EM_PPC64, "ppc64le"}, {EM_ARM, "arm"},    {EM_X86_64, "x86-64"},
+      {EM_AARCH64, "aarch64"}, {0x14C, "x86"},        {0x8664, "x86-64"}, {0xAA64, "aarch64"}};
   for (const auto& [number, name] : names) {
     if (number == machine) return name;
   }

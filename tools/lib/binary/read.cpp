@@ -38,7 +38,8 @@ DeviceCode read_headers(const Region& file, const ReadOptions& options) {
   }
   if (is_cubin(prefix)) return loose(FileFormat::cubin, {read_bare_cubin(ElfFile(file))});
   if (starts_with(prefix, elf_magic)) {
-    const bool big_endian = prefix.size() > 5 && prefix[5] == 2;  // CUDA runs on none
+    const bool big_endian =
+        prefix.size() > EI_DATA && prefix[EI_DATA] == ELFDATA2MSB;  // CUDA runs on none
     return big_endian ? DeviceCode() : read_host_file(ElfFile(file), options.runtime_markers);
   }
   if (is_pe(file) || is_coff_object(file))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <string>
@@ -29,6 +30,14 @@ class Record {
   std::uint16_t u16(std::uint64_t at) const { return static_cast<std::uint16_t>(integer(at, 2)); }
   std::uint32_t u32(std::uint64_t at) const { return static_cast<std::uint32_t>(integer(at, 4)); }
   std::uint64_t u64(std::uint64_t at) const { return integer(at, 8); }
+
+  /// A structure of <elf.h>. Files and the processors that we run on are both little-endian.
+  template <class Struct>
+  Struct as(std::uint64_t at) const {
+    Struct value;
+    std::memcpy(&value, view(at, sizeof value).data(), sizeof value);
+    return value;
+  }
 
   /// The text from `at` to the next NUL, of at most `longest` bytes.
   std::string_view c_string(std::uint64_t at, std::size_t longest) const;

@@ -18,7 +18,6 @@ std::optional<Version> jit_link_version(std::string_view symbol) {
 }
 
 SharedObject describe(const binary::ElfFile& elf) {
-  constexpr std::uint32_t interpreter = 3;
   // A real driver library has tens of megabytes.
   constexpr std::uint64_t largest_stub = 1 << 20;
 
@@ -26,7 +25,7 @@ SharedObject describe(const binary::ElfFile& elf) {
   object.linkage = elf.linkage();
   object.platform = {elf.machine(), elf.is_64_bit()};
   for (const binary::ElfSegment& segment : elf.segments()) {
-    if (segment.type == interpreter) object.is_program = object.linkage.soname.empty();
+    if (segment.type == PT_INTERP) object.is_program = object.linkage.soname.empty();
   }
   object.opens_driver = starts_with(object.linkage.soname, "libcudart") ||
                         elf.find_section(".nvFatBinSegment") != nullptr;

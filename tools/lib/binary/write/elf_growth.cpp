@@ -194,9 +194,12 @@ void ElfGrowth::move_dynamic_entries(std::uint64_t from, std::uint64_t to) {
   for (const ElfSegment& segment : elf_.segments()) {
     if (segment.type != PT_DYNAMIC) continue;
     const Record table = elf_.file().record(segment.offset, segment.file_size, "ELF dynamic table");
-    for (std::uint64_t at = 0; at + 16 <= table.size() && table.u64(at) != DT_NULL; at += 16) {
-      if (points_to_movable(table.u64(at)) && table.u64(at + 8) == from) {
-        patches_.emplace_back(segment.offset + at + 8, little_endian(to, 8));
+    for (std::uint64_t at = 0; at + sizeof(Elf64_Dyn) <= table.size(); at += sizeof(Elf64_Dyn)) {
+      const auto entry = table.as<Elf64_Dyn>(at);
+      if (entry.d_tag == DT_NULL) break;
+      if (points_to_movable(entry.d_tag) && entry.d_un.d_ptr == from) {
+        patches_.emplace_back(segment.offset + at + offsetof(Elf64_Dyn, d_un),
+                              little_endian(to, 8));
       }
     }
   }

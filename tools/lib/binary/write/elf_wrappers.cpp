@@ -1,16 +1,17 @@
 #include "binary/write/elf_wrappers.hpp"
 
+#include <cstddef>
 #include <optional>
 
 namespace fdtdk::binary {
 namespace {
 
 constexpr std::uint32_t wrapper_magic = 0x466243B1;
-constexpr std::uint64_t rela_size = 24;
 
 std::optional<std::uint32_t> relative_relocation(std::uint16_t machine) {
-  constexpr std::pair<std::uint16_t, std::uint32_t> types[] = {
-      {62, 8}, {183, 1027}, {21, 22}};  // x86-64, aarch64, ppc64le
+  constexpr std::pair<std::uint16_t, std::uint32_t> types[] = {{EM_X86_64, R_X86_64_RELATIVE},
+                                                               {EM_AARCH64, R_AARCH64_RELATIVE},
+                                                               {EM_PPC64, R_PPC64_RELATIVE}};
   for (const auto& [known, type] : types) {
     if (known == machine) return type;
   }
@@ -40,15 +41,16 @@ void add_stored_pointers(const ElfFile& elf, const ElfSection& section, Pointers
 void apply_relocations(const ElfFile& elf, const ElfSection& section, std::uint32_t relative,
                        Pointers& pointers) {
   const Record table = elf.contents(section).load("ELF relocation table");
-  for (std::uint64_t at = 0; at + rela_size <= table.size(); at += rela_size) {
-    const auto pointer = pointers.find(table.u64(at));
+  for (std::uint64_t at = 0; at + sizeof(Elf64_Rela) <= table.size(); at += sizeof(Elf64_Rela)) {
+    const auto relocation = table.as<Elf64_Rela>(at);
+    const auto pointer = pointers.find(relocation.r_offset);
     if (pointer == pointers.end()) continue;
-    if (table.u32(at + 8) != relative) {
+    if (ELF64_R_TYPE(relocation.r_info) != relative) {
       pointer->second.is_symbolic = true;
       continue;
     }
-    pointer->second.value = table.u64(at + 16);
-    pointer->second.fields.push_back(section.offset + at + 16);
+    pointer->second.value = relocation.r_addend;
+    pointer->second.fields.push_back(section.offset + at + offsetof(Elf64_Rela, r_addend));
   }
 }
 
@@ -64,7 +66,7 @@ ContainerReferences find_container_references(const ElfFile& elf) {
     }
   }
   for (const ElfSection& section : elf.sections()) {
-    if (section.type == section_rela && section.is_loaded()) {
+    if (section.type == SHT_RELA && section.is_loaded()) {
       apply_relocations(elf, section, *relative, pointers);
     }
   }

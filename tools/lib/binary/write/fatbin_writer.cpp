@@ -105,7 +105,7 @@ void FatbinWriter::add_sass(std::size_t source, std::string_view cubin, Arch arc
   put(header, field::kind, 2, entry_kind::sass);
   put(header, field::version, 2, model.u16(field::version));
   put(header, field::major, 2, 1);
-  put(header, field::minor, 2, elf.header().u8(8));  // the cubin's ABI
+  put(header, field::minor, 2, elf.abi_version());  // the cubin's ABI
   put(header, field::arch, 4, arch.sm);
   put(header, field::flags, 8, (model.u64(field::flags) & flag::of_build) | flags_of(arch));
   append_name(header, indirect_text(model, field::name));

@@ -1,0 +1,1 @@
+fdtdk_add_python_tests(unit)
