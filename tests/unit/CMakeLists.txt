@@ -1,6 +1,8 @@
 add_executable(
   fdtdk_unit_tests
+  advice_test.cpp
   atomic_file_test.cpp
+  cuda_libraries_test.cpp
   doctor_test.cpp
   explain_test.cpp
   fix_test.cpp

@@ -5,7 +5,6 @@
 #include <gtest/gtest.h>
 
 #include "base/cuda_error.hpp"
-#include "explain/cuda_libraries.hpp"
 #include "explain/line_prefix.hpp"
 #include "explain/reader.hpp"
 
@@ -147,16 +146,6 @@ TEST(Reader, KnowsEachErrorByNameTextAndNumber) {
     EXPECT_EQ(outcome(error.text), by_name) << error.text;
     EXPECT_EQ(outcome(std::to_string(error.code)), by_name) << error.code;
   }
-}
-
-TEST(CudaLibraries, ReadsNamesOfBothSystems) {
-  EXPECT_EQ(parse_library_name("libcublasLt.so.12")->library->stem, "cublas");
-  EXPECT_EQ(parse_library_name("libcusparseLt.so.0")->library->stem, "cusparselt");
-  EXPECT_EQ(parse_library_name("cudart64_110.dll")->major, 11);
-  EXPECT_EQ(parse_library_name("nvrtc-builtins64_121.dll")->minor, 1);
-  EXPECT_FALSE(parse_library_name("libcurl.so.4"));
-  EXPECT_FALSE(parse_library_name("libcups.so.2"));
-  EXPECT_EQ(library_of_symbol("cuTensorMapEncodeTiled"), nullptr);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ set(
 )
 _fdtdk_add_internal_library(
   explain
-  advice.cpp anchor_search.cpp cuda_libraries.cpp driver_functions.cpp explain.cpp facts.cpp
+  advice.cpp anchor_search.cpp explain.cpp facts.cpp
   inquiry.cpp line_prefix.cpp pattern.cpp placeholders.cpp reader.cpp setting.cpp window.cpp
   ${topics}
 )

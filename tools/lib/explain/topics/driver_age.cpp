@@ -7,12 +7,17 @@
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
+#include "compat/driver_symbols.hpp"
 #include "explain/advice.hpp"
-#include "explain/driver_functions.hpp"
 #include "explain/topics/topics.hpp"
 
 namespace fdtdk::explain {
 namespace {
+
+std::optional<Version> first_driver_with(std::string_view symbol) {
+  const auto first = compat::first_cuda_with_symbol(symbol);
+  return first >= Version{10, 2} ? first : std::nullopt;
+}
 
 // A function that every driver has is undefined because -lcuda was left out.
 bool is_later_function(Values& values) {

@@ -7,18 +7,23 @@
 #include "advice/installers.hpp"
 #include "base/causes.hpp"
 #include "base/text.hpp"
+#include "compat/cuda_libraries.hpp"
 #include "explain/advice.hpp"
-#include "explain/cuda_libraries.hpp"
 #include "explain/topics/topics.hpp"
 
 namespace fdtdk::explain {
 namespace {
 
+using compat::CudaLibrary;
+using compat::library_of_symbol;
+using compat::LibraryFile;
+using compat::parse_library_name;
 using Origin = CudaLibrary::Origin;
 
 bool is_library(Values& values) {
   values.name.erase(0, values.name.find_last_of("/\\") + 1);
-  return parse_library_name(values.name).has_value();
+  const auto file = parse_library_name(values.name);
+  return file && file->library->origin != Origin::driver_extra;
 }
 
 bool is_library_symbol(Values& values) {
@@ -28,7 +33,7 @@ bool is_library_symbol(Values& values) {
 /// Puts the library in the place of a symbol that is its own business.
 bool as_symbol_of_library(Values& values) {
   const auto file = parse_library_name(values.name);
-  if (!file || file->library->origin == Origin::driver) return false;
+  if (!file || file->library->comes_with_driver()) return false;
   values.name = file->library->stem;
   return true;
 }
@@ -110,16 +115,6 @@ std::vector<Message> messages() {
   };
   add_products(all);
   return all;
-}
-
-/// The CUDA release that a library's name gives away: "12", or "10.1" from before majors were
-/// stable.
-std::optional<Version> toolkit_of(const LibraryFile& file) {
-  const CudaLibrary& library = *file.library;
-  if (library.origin != Origin::toolkit || !file.major) return std::nullopt;
-  if (file.minor && *file.major <= 10 && *file.major >= 5) return Version{*file.major, *file.minor};
-  if (!library.major_offset) return std::nullopt;
-  return Version{*file.major - *library.major_offset, file.minor.value_or(0)};
 }
 
 std::string install_library(const Inquiry& inquiry, const LibraryFile& file) {
