@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import ctypes
 import glob
+import json
 import os
 import subprocess
 import sys
@@ -17,25 +18,34 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-_ROOT_VARIABLES = ("CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT", "CONDA_PREFIX", "VIRTUAL_ENV")
-_LIBRARY_FOLDERS = (".", "lib", "lib64", "lib/*-linux-gnu", "targets/*/lib")
-_WHEEL_FOLDERS = ("nvidia/*/lib", "lib/python3*/site-packages/nvidia/*/lib")
+_LOCATIONS = Path(__file__).resolve().parents[1] / "data/locations.json"
 
 
 class NvrtcError(Exception):
     """NVRTC refused a source. The text is its log."""
 
 
+def _locations(name: str) -> list[str]:
+    rows = json.loads(_LOCATIONS.read_bytes())[name]
+    return [value for row in rows for value in row["values"]]
+
+
+def _folders_in(*variables: str) -> list[str]:
+    return [path for name in variables for path in os.environ.get(name, "").split(":") if path]
+
+
 def _places(hints: Sequence[str]) -> Iterator[str]:
     """Patterns of the folders that may be a toolkit or an environment, the likeliest first."""
     for hint in hints:
         yield from (glob.escape(hint), glob.escape(hint) + "/*")
-    for variable in (*_ROOT_VARIABLES, "LD_LIBRARY_PATH"):
-        yield from map(glob.escape, filter(None, os.environ.get(variable, "").split(":")))
-    yield from (glob.escape(str(Path(entry).parent)) for entry in os.get_exec_path() if entry)
-    yield from map(glob.escape, filter(None, sys.path))
-    for prefix in (os.path.expanduser("~"), "/usr/local", "/opt"):
-        yield glob.escape(prefix) + "/cuda*"
+    prefixes = _folders_in(*_locations("prefix_variables"))
+    roots = _folders_in(*_locations("root_variables"), "CUDAToolkit_ROOT")
+    beside_path = [str(Path(entry).parent) for entry in os.get_exec_path() if entry]
+    places = [*roots, *prefixes, *_folders_in("LD_LIBRARY_PATH"), *beside_path, *sys.path]
+    yield from map(glob.escape, filter(None, places))
+    patterns = _locations("roots_below_prefix")
+    for prefix in [*prefixes, *map(os.path.expanduser, _locations("system_prefixes"))]:
+        yield from (f"{glob.escape(prefix)}/{pattern}" for pattern in patterns)
 
 
 def _run(
@@ -57,8 +67,9 @@ def _run(
 def find(release: str, hints: Sequence[str]) -> tuple[str | None, list[str]]:
     """The library of exactly this release, if there is one, and the others that were met."""
     seen: dict[str, str] = {}
+    folders = [folder.replace("<wheel>", "*") for folder in _locations("libraries_below_root")]
     for place in _places(hints):
-        for folder in (*_LIBRARY_FOLDERS, *_WHEEL_FOLDERS):
+        for folder in (".", *folders):
             for path in sorted(glob.glob(f"{place}/{folder}/libnvrtc.so.*")):
                 library = os.path.realpath(path)
                 if library not in seen:

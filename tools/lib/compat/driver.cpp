@@ -12,6 +12,8 @@ namespace {
 
 // Smaller first numbers are CUDA versions.
 constexpr int smallest_branch = 100;
+// A larger one has lost its points, and would pass as a driver newer than the tables.
+constexpr int largest_branch = 9999;
 
 [[noreturn]] void refuse(std::string_view text, std::string_view reason) {
   fail(cause::invalid_argument, fmt::format("'{}' {}", text, reason),
@@ -62,7 +64,9 @@ Driver parse_driver(const Tables& tables, std::string_view text, Os os, int sm) 
   if (to_lower(text) == "latest") return latest_for(tables, sm, os);
   const bool branch_prefix = starts_with(to_lower(text), "r");
   const auto number = DriverVersion::parse(text.substr(branch_prefix ? 1 : 0));
-  if (!number) refuse(text, "is not a driver version");
+  if (!number || number->branch() > largest_branch || starts_with(number->text, "0")) {
+    refuse(text, "is not a driver version");
+  }
 
   const bool bare = !contains(text, ".");
   if (number->branch() < smallest_branch) {

@@ -45,18 +45,6 @@ bool includes(const Words& all, const Words& some) {
   return std::includes(all.begin(), all.end(), some.begin(), some.end());
 }
 
-std::optional<int> parse_number(std::string_view text) {
-  if (const auto capability = Version::parse(text)) {
-    const bool valid = capability->major >= 1 && capability->major < 100 && capability->minor < 10;
-    return valid ? std::optional(capability->major * 10 + capability->minor) : std::nullopt;
-  }
-  // A larger number is a model or a driver, given by mistake.
-  constexpr int largest_bare_number = 199;
-  if (parse_count(text) > largest_bare_number) return std::nullopt;
-  const auto arch = Arch::parse(to_lower(text));
-  return arch ? std::optional(arch->sm) : std::nullopt;
-}
-
 std::vector<Words> words_of_products(const Tables& tables) {
   std::vector<Words> all;
   all.reserve(tables.products.size());
@@ -99,6 +87,19 @@ bool is_list(std::string_view text) {
 
 }  // namespace
 
+std::optional<Arch> parse_capability(std::string_view text) {
+  // A larger bare number is a model or a driver, given by mistake.
+  constexpr int largest_bare_number = 199;
+  if (parse_count(text) > largest_bare_number) return std::nullopt;
+  std::string name = to_lower(text);
+  const auto point = name.find('.');
+  if (point == std::string::npos) return Arch::parse(name);
+  const auto minor = name.find_last_of("0123456789");
+  const bool one_digit = point > 0 && is_digit(name[point - 1]) && minor > point &&
+                         name.find_first_not_of('0', point + 1) >= minor;
+  return one_digit ? Arch::parse(name.erase(point, minor - point)) : std::nullopt;
+}
+
 int parse_gpu(const Tables& tables, std::string_view text) {
   return GpuNames(tables).parse(std::string(text));
 }
@@ -107,7 +108,7 @@ int GpuNames::find(const std::string& text) {
   const auto [place, is_new] = found_.try_emplace(text, 0);
   int& sm = place->second;
   if (!is_new || is_list(text)) return sm;
-  if (const auto number = parse_number(trim(text))) return sm = *number;
+  if (const auto arch = parse_capability(trim(text))) return sm = arch->sm;
   if (product_words_.empty()) product_words_ = words_of_products(tables_);
   const std::set<int> matches = best_matches(tables_, product_words_, words_of(text));
   if (matches.size() == 1) sm = *matches.begin();

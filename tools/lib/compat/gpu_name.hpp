@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,9 @@
 #include "compat/tables.hpp"
 
 namespace fdtdk::compat {
+
+/// A compute capability as nvidia-smi, nvcc and PyTorch write it: "9.0", "90", "sm_90" or "9.0a".
+std::optional<Arch> parse_capability(std::string_view text);
 
 /// The `sm` of "9.0", "90", "sm_90", "H100" or "Tesla V100-SXM2-32GB". Throws rather than guess.
 int parse_gpu(const Tables& tables, std::string_view text);

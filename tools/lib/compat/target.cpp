@@ -44,6 +44,7 @@ Target parse_target(const Tables& tables, std::string_view text, std::string_vie
   Target target;
   target.gpu = trim(text.substr(0, at));
   target.sm = parse_gpu(tables, target.gpu);
+  if (const auto arch = parse_capability(target.gpu)) target.suffix = arch->suffix;
   target.os = os;
   if (!default_driver.empty()) target.driver = parse_driver(tables, default_driver, os, target.sm);
   if (at != std::string_view::npos) {
@@ -54,8 +55,8 @@ Target parse_target(const Tables& tables, std::string_view text, std::string_vie
 
 void add_target(std::vector<Target>& targets, Target target) {
   for (Target& known : targets) {
-    if (known.gpu == target.gpu && known.sm == target.sm && known.os == target.os &&
-        driver_name(known) == driver_name(target)) {
+    if (known.gpu == target.gpu && known.sm == target.sm && known.suffix == target.suffix &&
+        known.os == target.os && driver_name(known) == driver_name(target)) {
       return;
     }
   }

@@ -31,7 +31,8 @@ struct Target {
   Os os = Os::linux_os;
   JitSettings jit;
   std::vector<std::string> hosts;
-  bool assumed = false;  ///< Taken from Slurm's configuration, and not from a probe.
+  bool assumed = false;          ///< Taken from Slurm's configuration, and not from a probe.
+  Suffix suffix = Suffix::none;  ///< Set where the user asked for a target such as sm_90a.
 };
 
 Os parse_os(std::string_view text);

@@ -6,6 +6,7 @@
 #include "base/causes.hpp"
 #include "base/text.hpp"
 #include "base/text_decoder.hpp"
+#include "compat/gpu_name.hpp"
 
 namespace fdtdk::fleet {
 namespace {
@@ -29,6 +30,9 @@ compat::Target target_of(const compat::Tables& tables, const FleetEntry& entry,
   compat::Target target;
   target.gpu = gpu.name;
   target.sm = gpu.sm;
+  const auto named = compat::parse_capability(gpu.name);
+  const bool name_decides = gpu.suffix == Suffix::none && named && named->sm == gpu.sm;
+  target.suffix = name_decides ? named->suffix : gpu.suffix;
   target.os = entry.os;
   target.assumed = entry.source == source::gres && is_known(gpu);
   if (!entry.driver.empty())

@@ -22,10 +22,11 @@ inline constexpr const char* unknown = "unknown";
 
 struct FleetGpu {
   std::string name;
-  int sm = 0;  ///< 0 where nobody knows what the name stands for.
+  int sm = 0;                    ///< 0 where nobody knows what the name stands for.
+  Suffix suffix = Suffix::none;  ///< Of a compute capability such as "9.0a".
 
   friend bool operator<(const FleetGpu& a, const FleetGpu& b) {
-    return std::tie(a.sm, a.name) < std::tie(b.sm, b.name);
+    return std::tie(a.sm, a.name, a.suffix) < std::tie(b.sm, b.name, b.suffix);
   }
   friend bool operator==(const FleetGpu& a, const FleetGpu& b) { return !(a < b) && !(b < a); }
 };

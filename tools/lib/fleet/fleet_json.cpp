@@ -1,4 +1,4 @@
-// Fleet files as JSON. cmake/detail/fleet_file.cmake reads the same format.
+// Fleet files as JSON. cmake/detail/plan/fleet_file.cmake reads the same format.
 
 #include <fmt/format.h>
 
@@ -49,7 +49,9 @@ FleetGpu read_gpu(compat::GpuNames& names, const json& gpu) {
   const std::string capability = text_field(gpu, "compute_capability");
   if (name.empty() && capability.empty()) refuse(R"(a GPU needs "name" or "compute_capability")");
   if (capability == unknown_capability) return {name.empty() ? compat::unknown_gpu_name : name, 0};
-  return {name.empty() ? capability : name, names.parse(capability.empty() ? name : capability)};
+  if (name.empty()) return {capability, names.parse(capability)};
+  if (const auto arch = compat::parse_capability(capability)) return {name, arch->sm, arch->suffix};
+  return {name, names.parse(capability.empty() ? name : capability)};
 }
 
 FleetEntry read_entry(const compat::Tables& tables, compat::GpuNames& names, const json& node) {
@@ -84,7 +86,7 @@ std::optional<int> read_schema(const json& document) {
 
 json parse_document(std::string_view text) {
   try {
-    return json::parse(text);
+    return json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const json::exception& error) {
     const std::string_view what = error.what();
     refuse("it is not JSON: " + std::string(what.substr(what.find(' ') + 1)));
@@ -109,9 +111,10 @@ std::string write_gpus(const std::vector<FleetGpu>& gpus) {
   std::vector<std::string> items;
   items.reserve(gpus.size());
   for (const FleetGpu& gpu : gpus) {
+    std::string capability = gpu.sm != 0 ? compute_capability(gpu.sm) : unknown_capability;
+    if (gpu.suffix != Suffix::none) capability += static_cast<char>(gpu.suffix);
     items.push_back(fmt::format(R"({{"name": {}, "compute_capability": "{}"}})",
-                                in_quotes(gpu.name),
-                                gpu.sm != 0 ? compute_capability(gpu.sm) : unknown_capability));
+                                in_quotes(gpu.name), capability));
   }
   return "[" + join(items, ",\n               ") + "]";
 }

@@ -37,8 +37,10 @@ int sm_of_capability(compat::GpuNames& names, const std::string& text, const std
   constexpr int largest_major = 19;
   const auto whole = parse_count(text);
   if (whole && *whole <= largest_major) return names.find(name) == *whole ? *whole : *whole * 10;
-  if (contains(text, ".")) return sm_of_decimal(text);
-  return Arch::parse(to_lower(text)) ? names.find(text) : 0;
+  if (contains(text, ".") && text.find_first_not_of("0123456789.") == std::string::npos) {
+    return sm_of_decimal(text);
+  }
+  return compat::parse_capability(text) ? names.find(text) : 0;
 }
 
 // An architecture missing from the tables may be a new one, but not among those that have retired.

@@ -14,17 +14,6 @@ namespace {
 using namespace machine;
 using namespace system;
 
-constexpr const char* folders_below_root[] = {
-    "/nvvm/libdevice",                     // NVIDIA's installers, conda from 12 on, pip, Spack
-    "/Library/nvvm/libdevice",             // conda on Windows
-    "/lib/cuda/nvvm/libdevice",            // Debian
-    "/lib/nvidia-cuda-toolkit/libdevice",  //
-    "/libdevice",                          //
-    "/share/cuda",                         // negativo17's RPMs
-    "/lib",                                // conda's cudatoolkit, up to 11
-    "/Library/bin",                        // the same on Windows
-    ""};
-
 bool has_libdevice(const std::string& folder) {
   return !glob_below(folder, "libdevice.*bc").empty();
 }
@@ -41,7 +30,11 @@ class Collector {
   }
 
   void search_root(const std::string& root, const std::string& origin) {
-    for (const char* below : folders_below_root) search_folder(root + below, origin);
+    const std::string parent = root + "/";
+    for (const std::string& below : locations("libdevice_below_root")) {
+      search_folder(parent + below, origin);
+    }
+    search_folder(root, origin);
   }
 
   // For a layout that we do not know, or a folder far above the toolkit: the nearest level wins.

@@ -1,8 +1,10 @@
 #include "machine/toolkit_places.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.hpp"
+#include "compat/table_files.hpp"
 #include "system/files.hpp"
 #include "system/process.hpp"
 
@@ -11,22 +13,19 @@ namespace {
 
 using Paths = std::vector<std::string>;
 
-constexpr const char* layouts[] = {
-    // NVIDIA's installers, and trees for modules
-    "[Cc][Uu][Dd][Aa]*", "[Cc][Uu][Dd][Aa]/[0-9v]*", "nvidia/cuda*", "nvidia/cuda/[0-9]*",
-    "NVIDIA GPU Computing Toolkit/CUDA/v*",
-    // Debian
-    "lib/nvidia-cuda-toolkit",
-    // pip. The wheels of CUDA 11 and 12, in cuda_nvcc, have ptxas and no nvcc.
-    "lib*/python3*/*-packages/nvidia/cu[0-9]*", "Lib/site-packages/nvidia/cu[0-9]*",
-    "nvidia/cu[0-9]*", "lib*/python3*/*-packages/nvidia/cuda_nvcc",
-    "Lib/site-packages/nvidia/cuda_nvcc",
-    // The HPC SDK, from each level of its tree
-    "nvidia/hpc_sdk/Linux_*/*/cuda/[0-9]*", "hpc_sdk/Linux_*/*/cuda/[0-9]*",
-    "Linux_*/*/cuda/[0-9]*",
-    // Spack, whose trees have two depths
-    "opt/spack/*/cuda-[0-9]*", "opt/spack/*/*/cuda-[0-9]*", "linux-*/cuda-[0-9]*",
-    "linux-*/*/cuda-[0-9]*"};
+std::map<std::string, Paths> read_locations() {
+  const nlohmann::json file = compat::table::load("locations");
+  std::map<std::string, Paths> lists;
+  for (const auto& list : file.items()) {
+    for (const nlohmann::json& row : list.value()) {
+      if (!row.is_object()) continue;
+      for (const nlohmann::json& value : row.at("values")) {
+        lists[list.key()].push_back(value.get<std::string>());
+      }
+    }
+  }
+  return lists;
+}
 
 Paths python_prefixes() {
   Paths prefixes;
@@ -40,16 +39,21 @@ Paths python_prefixes() {
 }
 
 Paths system_prefixes() {
-  Paths prefixes = {"/usr/local", "/opt", "/usr", "/opt/spack"};
-  if (const std::string home = system::variable("HOME"); !home.empty()) {
-    prefixes.insert(prefixes.end(), {home, home + "/.local", home + "/spack"});
+  const std::string home = system::variable("HOME");
+  Paths prefixes;
+  for (const std::string& prefix : locations("system_prefixes")) {
+    if (!starts_with(prefix, "~")) {
+      prefixes.push_back(prefix);
+    } else if (!home.empty()) {
+      prefixes.push_back(home + prefix.substr(1));
+    }
   }
   return prefixes;
 }
 
 std::vector<ToolkitPlace> preferred_places() {
   std::vector<ToolkitPlace> places;
-  const auto add = [&](const Paths& paths, const char* origin) {
+  const auto add = [&](const Paths& paths, const std::string& origin) {
     for (const std::string& path : paths) {
       if (!path.empty()) places.push_back({path, origin, true});
     }
@@ -62,19 +66,24 @@ std::vector<ToolkitPlace> preferred_places() {
   }
   if (!on_path.empty() && !is_default_place(system::folder_of(on_path[0])))
     add({on_path[0]}, "on PATH");
-  add(system::folders_in("CUDA_HOME"), "CUDA_HOME");
-  add(system::folders_in("CUDA_PATH"), "CUDA_PATH");
+  for (const std::string& name : locations("root_variables")) {
+    add(system::folders_in(name.c_str()), name);
+  }
   add(on_path, "on PATH");
   return places;
 }
 
 }  // namespace
 
+const Paths& locations(const std::string& list) {
+  static const std::map<std::string, Paths> lists = read_locations();
+  return lists.at(list);
+}
+
 bool is_default_place(std::string_view folder) {
   if (ends_with(folder, "/bin")) folder.remove_suffix(4);
-  constexpr std::string_view defaults[] = {
-      "", "/usr", "/usr/local", "/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"};
-  return std::find(std::begin(defaults), std::end(defaults), folder) != std::end(defaults);
+  const Paths& roots = locations("default_roots");
+  return std::find(roots.begin(), roots.end(), folder.empty() ? "/" : folder) != roots.end();
 }
 
 std::string program_in(const char* name) {
@@ -87,7 +96,7 @@ std::string program_in(const char* name) {
 
 Paths places_below(const std::string& prefix) {
   Paths places = {prefix};
-  for (const char* pattern : layouts) {
+  for (const std::string& pattern : locations("roots_below_prefix")) {
     for (std::string& match : system::glob_below(prefix, pattern)) {
       if (system::is_folder(match)) places.push_back(std::move(match));
     }
@@ -97,7 +106,7 @@ Paths places_below(const std::string& prefix) {
 
 std::vector<ToolkitPlace> toolkit_places(const Paths& hints) {
   std::vector<ToolkitPlace> places = preferred_places();
-  const auto search = [&](const Paths& prefixes, const char* origin) {
+  const auto search = [&](const Paths& prefixes, const std::string& origin) {
     for (const std::string& prefix : prefixes) {
       for (std::string& path : places_below(system::absolute_path(prefix))) {
         places.push_back({std::move(path), origin, false});
@@ -110,9 +119,8 @@ std::vector<ToolkitPlace> toolkit_places(const Paths& hints) {
       places.push_back({system::folder_of(bin), "hints", false});
     }
   }
-  for (const char* name : {"CMAKE_PREFIX_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH",
-                           "NVHPC_ROOT", "NVHPC_CUDA_HOME", "SPACK_ROOT"}) {
-    search(system::folders_in(name), name);
+  for (const std::string& name : locations("prefix_variables")) {
+    search(system::folders_in(name.c_str()), name);
   }
   search(python_prefixes(), "Python's prefix");
   search(system_prefixes(), "the usual prefixes");

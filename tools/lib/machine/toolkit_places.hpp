@@ -1,13 +1,16 @@
 #pragma once
 
-// Where toolkits may be. Nothing here runs a program. cmake/detail/discover.cmake looks in the same
-// places, and tests/cli/test_doctor_toolkits.py holds the two equal.
+// Where toolkits may be, by cmake/data/locations.json, which the CMake package reads too. Nothing
+// here runs a program.
 
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace fdtdk::machine {
+
+/// The values of one list in locations.json, such as "libdevice_below_root", in order.
+const std::vector<std::string>& locations(const std::string& list);
 
 struct ToolkitPlace {
   std::string path;        ///< A root, a bin folder or an nvcc. There may be nothing there.

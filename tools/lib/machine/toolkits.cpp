@@ -35,7 +35,9 @@ Banner ask_version(const std::string& program) {
 
 std::string program_at(const std::string& place, const std::string& name) {
   if (system::is_file(place)) return contains(system::name_of(place), name) ? place : "";
-  Paths folders = {place + "/bin", place + "/Library/bin", place};
+  Paths folders = locations("programs_below_root");
+  for (std::string& folder : folders) folder.insert(0, place + "/");
+  folders.push_back(place);
   // Debian's /usr/lib/cuda only poses as a root.
   if (ends_with(place, "/lib/cuda")) {
     folders.push_back(system::folder_of(system::folder_of(place)).append(debian_root) + "/bin");

@@ -7,6 +7,7 @@
 
 #include "base/causes.hpp"
 #include "base/text.hpp"
+#include "compat/gpu_name.hpp"
 #include "fleet/hostlist.hpp"
 #include "plan/plan_images.hpp"
 
@@ -21,7 +22,7 @@ Version limit_of(const ToolkitBound& bound) {
 // "V100 (7.0)" or "GPU 7.0"
 std::string label(const compat::Target& target) {
   const std::string capability = compute_capability(target.sm);
-  const bool numeric = Version::parse(target.gpu) || Arch::parse(to_lower(target.gpu));
+  const bool numeric = compat::parse_capability(target.gpu).has_value();
   return numeric ? "GPU " + capability : fmt::format("{} ({})", target.gpu, capability);
 }
 
@@ -79,7 +80,7 @@ class Planner {
     }
   }
 
-  // No toolkit helps a GPU that its driver does not drive.
+  // No toolkit helps a GPU that its driver does not support.
   void check_driver(const compat::Target& target, const compat::Architecture& gpu,
                     const compat::Driver& driver) {
     const char* fix = "if the nodes' drivers differ, give each GPU its own: --gpu GPU@DRIVER";
@@ -91,7 +92,7 @@ class Planner {
              {fix});
     } else if (gpu.last_driver && has_dropped_gpu(tables_, driver, gpu.sm)) {
       report(cause::driver_too_new, Severity::error,
-             fmt::format("driver {} no longer drives {}: its last branch is {}", driver.name,
+             fmt::format("driver {} no longer supports {}: its last branch is {}", driver.name,
                          label(target), *gpu.last_driver),
              {fix});
     }
@@ -157,7 +158,7 @@ class Planner {
     std::vector<std::string> fixes = {"split the fleet, and build for each part on its own"};
     if (plan_.sass.size() > 1) {
       fixes.emplace_back(
-          "plan with --single-arch, which leaves the newer GPUs to their drivers' PTX compiler");
+          "plan with --single-arch, which leaves the newer GPUs to PTX JIT compilation");
     }
     report(plan_.max->cause.c_str(), Severity::error,
            fmt::format("no single CUDA toolkit can serve this fleet: {}, and {}", plan_.max->reason,

@@ -1,7 +1,7 @@
 #pragma once
 
-// From a fleet to the toolkits and images that serve it. cmake/detail/range.cmake and images.cmake
-// follow the same rules, and tests/cmake/test_planners.py holds the two equal.
+// From a fleet to the toolkits and images that serve it. cmake/detail/plan follows the same rules,
+// and both run the test vectors in tests/data/plans.
 
 #include <fdtdk/error.hpp>
 #include <optional>

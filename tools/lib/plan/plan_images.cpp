@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/causes.hpp"
-#include "base/text.hpp"
 #include "compat/load.hpp"
 
 namespace fdtdk::plan {
@@ -65,8 +64,7 @@ Arch newest_ptx(const compat::Tables& tables, const std::vector<Arch>& bases,
 }  // namespace
 
 Arch requested_arch(const compat::Tables& tables, const compat::Target& target) {
-  const auto named = Arch::parse(to_lower(target.gpu));
-  const Arch arch = named && named->sm == target.sm ? *named : Arch{target.sm};
+  const Arch arch{target.sm, target.suffix};
   if (!can_exist(tables, arch)) {
     fail(cause::invalid_argument, "there is no architecture sm_" + arch.str());
   }

@@ -128,7 +128,7 @@ Command fleet_command() {
            {"--slurm", &options->slurm, "", "Probe the GPU nodes of a Slurm cluster"},
            {"-p,--partition", &options->partitions, "NAME",
             "Only this partition, or several with commas"},
-           {"--driver", &options->driver, "DRIVER", "The driver of nodes that do not tell theirs"},
+           {"--driver", &options->driver, "DRIVER", "The driver of nodes that do not report one"},
            timeout,
            {"-j,--jobs", &options->jobs, "N", "Nodes to probe at once. Default: 16"},
            {"--wait", &options->wait, "", "Also queue for nodes that are fully allocated"},

@@ -65,7 +65,7 @@ class Surveyor {
     entry.note = probe.problem;
     if (entry.driver.empty() && !driver_.empty()) {
       entry.driver = driver_;
-      entry.note = "the node did not tell its driver; --driver gave it";
+      entry.note = "the node did not report its driver; --driver gave it";
     }
     // A job sees only the GPUs that it was given.
     if (!probe.saw_all_gpus && entry.gpus.size() < configured.size()) {
@@ -169,7 +169,7 @@ Survey make_survey(const compat::Tables& tables, const std::vector<ProbedNode>& 
         {cause::not_probed,
          Severity::info,
          nodes_where(others, [](const FleetEntry&) { return true; }) +
-             ": kept from the earlier file, and not looked at",
+             ": kept from the earlier file, and not probed",
          {"delete any that left the cluster, since sbatch refuses a name that it does not know"}});
   }
   survey.fleet.insert(survey.fleet.end(), others.begin(), others.end());

@@ -125,23 +125,23 @@ Choice choose(const compat::Tables& tables, const std::vector<Copy>& copies,
 
 Finding explain_absence(const compat::Tables& tables, const Choice& choice,
                         const compat::Target& target) {
-  const std::string order = system::variable(order_variable);
+  const std::string place = system::variable(order_variable);
   std::vector<std::string> reasons;
   reasons.reserve(choice.rejected.size());
   for (const Rejection& rejection : choice.rejected) {
     reasons.push_back(rejection.copy.path + " " + rejection.reason);
   }
   if (reasons.empty()) {
-    reasons = {order.empty() ? "there is none in LD_LIBRARY_PATH, ld.so.cache, the toolkits, or "
+    reasons = {place.empty() ? "there is none in LD_LIBRARY_PATH, ld.so.cache, the toolkits, or "
                                "the active conda and pip environments"
-                             : fmt::format("{} is {}, which holds none", order_variable, order)};
+                             : fmt::format("{} is {}, which holds none", order_variable, place)};
   }
   Finding finding{cause::runtime_library_missing,
                   Severity::error,
                   fmt::format("the fluid operator needs a cuFFT that runs on {}: {}",
                               describe(target), join(reasons, "; ")),
                   {}};
-  if (!order.empty()) finding.fixes.push_back(fmt::format("unset {}", order_variable));
+  if (!place.empty()) finding.fixes.push_back(fmt::format("unset {}", order_variable));
   const auto release = plan::plan_build(tables, {target}).recommended;
   if (release && release->major >= 11) {
     finding.fixes.push_back(

@@ -12,14 +12,6 @@
 namespace fdtdk::cufft {
 namespace {
 
-constexpr const char* library_folders[] = {
-    // NVIDIA's installers, conda and Debian
-    "lib64", "lib", "targets/*/lib", "lib/*-linux-gnu",
-    // pip, for CUDA 11 and 12
-    "lib*/python3*/*-packages/nvidia/cufft/lib", "nvidia/cufft/lib",
-    // The HPC SDK keeps its libraries beside its toolkits.
-    "../../math_libs/[0-9]*/lib64"};
-
 class CopyList {
  public:
   void add(const std::string& path, const std::string& origin) {
@@ -34,7 +26,11 @@ class CopyList {
   }
 
   void add_toolkit(const std::string& root, const std::string& origin) {
-    for (const std::string folder : library_folders) add_matches(root, folder + "/", origin);
+    constexpr std::string_view wheel = "<wheel>";
+    for (std::string folder : machine::locations("libraries_below_root")) {
+      if (contains(folder, wheel)) folder.replace(folder.find(wheel), wheel.size(), "cufft");
+      add_matches(root, folder + "/", origin);
+    }
   }
 
   std::vector<Copy> copies;
@@ -62,7 +58,7 @@ std::vector<std::string> loaded_copies() {
   return paths;
 }
 
-void add_ordered(CopyList& list, const std::string& place) {
+void add_explicit(CopyList& list, const std::string& place) {
   list.add(place, order_variable);
   list.add_matches(place, "", order_variable);
   for (const std::string& root : machine::places_below(place)) {
@@ -87,8 +83,8 @@ void add_those_of_the_loader(CopyList& list) {
 
 std::vector<Copy> find_copies() {
   CopyList list;
-  if (const std::string order = system::variable(order_variable); !order.empty()) {
-    add_ordered(list, system::absolute_path(order));
+  if (const std::string place = system::variable(order_variable); !place.empty()) {
+    add_explicit(list, system::absolute_path(place));
     return list.copies;
   }
   for (const std::string& path : loaded_copies()) list.add(path, "this process");
