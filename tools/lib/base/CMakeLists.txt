@@ -8,3 +8,9 @@ target_include_directories(
   PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
 )
 target_link_libraries(fdtdk_base PRIVATE fmt::fmt)
+# A conda environment's iconv.h hides the C library's, and renames its functions to those of GNU
+# libiconv. This renames them back, so that nothing has to link that library.
+target_compile_definitions(
+  fdtdk_base
+  PRIVATE libiconv=iconv libiconv_close=iconv_close libiconv_open=iconv_open
+)
