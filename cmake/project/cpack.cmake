@@ -8,7 +8,7 @@ set(CPACK_PACKAGE_FILE_NAME fdtdkernels-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_
 string(
   CONCAT CPACK_PACKAGE_DESCRIPTION
   "ptxcheck says whether a CUDA binary will run on a GPU, driver or cluster,\n"
-  "and mends it. The CMake package picks the toolkit and flags for a fleet,\n"
+  "and fixes it. The CMake package picks the toolkit and flags for a fleet,\n"
   "and the libraries run on any NVIDIA GPU or on the CPU."
 )
 set(CPACK_STRIP_FILES ON)
