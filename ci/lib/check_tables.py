@@ -1,4 +1,4 @@
-"""Holds cmake/data against the real compilers of a lane. ci/matrix runs it, with their folders in
+"""Validates cmake/data against the real compilers of a lane. ci/matrix runs it, with their folders in
 FDTDK_LANE_TOOLKIT, FDTDK_LANE_NVRTC and FDTDK_LANE_BUILD."""
 
 from __future__ import annotations

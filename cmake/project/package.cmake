@@ -41,7 +41,7 @@ function(_fdtdk_install_package)
   install(
     DIRECTORY "${source}/"
     DESTINATION "${destination}"
-    REGEX "/cmake/(project|FdtdKernelsConfig\\.cmake\\.in|matrix/fdtdk-matrix\\.in)$" EXCLUDE
+    REGEX "/cmake/(project|FdtdKernelsConfig\\.cmake\\.in)$" EXCLUDE
     PATTERN __pycache__ EXCLUDE
   )
 
@@ -51,7 +51,15 @@ function(_fdtdk_install_package)
     "${CMAKE_INSTALL_FULL_BINDIR}"
     "${CMAKE_INSTALL_FULL_DATADIR}/cmake/FdtdKernels"
   )
-  configure_file("${source}/matrix/fdtdk-matrix.in" "${generated}/fdtdk-matrix" @ONLY)
+  set(matrix "${PROJECT_SOURCE_DIR}/tools/matrix")
+  install(
+    DIRECTORY "${matrix}"
+    DESTINATION "${destination}"
+    FILES_MATCHING
+    PATTERN "*.py"
+    PATTERN __pycache__ EXCLUDE
+  )
+  configure_file("${matrix}/fdtdk-matrix.in" "${generated}/fdtdk-matrix" @ONLY)
   install(PROGRAMS "${generated}/fdtdk-matrix" TYPE BIN)
   install(FILES "${PROJECT_SOURCE_DIR}/README.md" ${FDTDK_NOTICES} TYPE DOC)
   install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)

@@ -2,7 +2,7 @@
 #
 # Fails if the build needs cached PTX that is stale or damaged, and with `strict` if any is.
 cmake_minimum_required(VERSION 3.20...4.1)
-include("${CMAKE_CURRENT_LIST_DIR}/../detail/messages.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../detail/core/messages.cmake")
 include("${state}")
 
 # A file that was restored with its old date does not make CMake configure again.

@@ -1,11 +1,12 @@
-# cmake -Dpackage=<folder> -DFDTDK_GPUS=<gpus> -P plan.cmake
+# cmake -Dpackage=<folder> {-DFDTDK_GPUS=<gpus> | -DFDTDK_FLEET=<file>} -P plan.cmake
 #
 # Prints what fdtdk_select_toolkit plans before it looks at any toolkit, for test_planners.py.
 cmake_minimum_required(VERSION 3.20)
 include("${package}/toolchain.cmake")
 
 _fdtdk_read_tables()
-_fdtdk_new_request("" request)
+_fdtdk_new_record(arguments none)
+_fdtdk_new_request(${none} "" request)
 _fdtdk_derive_range(${request} range)
 _fdtdk_check_range(${range})
 _fdtdk_load(${request} request)

@@ -1,4 +1,4 @@
-"""Which toolkit and host compiler win: preferences, orders and bounds."""
+"""Which toolkit and host compiler win: preferences, explicit settings and bounds."""
 
 import os
 
@@ -52,15 +52,15 @@ class PreferenceTest(ProjectTestCase):
         self.assert_chooses(self.configure("", shell, FDTDK_CUDA_VERSION=12), toolkit("12.9"))
 
     def test_a_version_is_never_replaced(self):
-        self.assert_fails(self.configure("VERSION 12.6"), "12.6 was ordered", "cuda-nvcc=12.6")
+        self.assert_fails(self.configure("VERSION 12.6"), "12.6 is required", "cuda-nvcc=12.6")
         self.assert_fails(
             self.configure("GPUS V100 VERSION 13.0"),
             "V100 (7.0) needs CUDA 12.9 or earlier",
-            "drop the order for version 13.0",
+            "drop the requirement for version 13.0",
         )
         self.assert_fails(
             self.configure("VERSION 12.4", FDTDK_CUDA_VERSION="13.0"),
-            "error[wrong-toolkit]: the project orders VERSION 12.4",
+            "error[wrong-toolkit]: the project requires VERSION 12.4",
         )
 
     def test_the_standard_sets_a_minimum(self):
@@ -73,8 +73,8 @@ class PreferenceTest(ProjectTestCase):
         )
 
 
-class OrderTest(ProjectTestCase):
-    def orders(self, version):
+class ExplicitSettingTest(ProjectTestCase):
+    def settings(self, version):
         return [
             ("CMAKE_CUDA_COMPILER", {}, {"CMAKE_CUDA_COMPILER": nvcc(version)}),
             ("CUDACXX", {"CUDACXX": f"{nvcc(version)} -lineinfo"}, {}),
@@ -86,32 +86,32 @@ class OrderTest(ProjectTestCase):
         shell = {**on_path(toolkit("12.9")), **env}
         return self.project().configure(env=shell, FDTDK_GPUS="V100", **variables)
 
-    def test_an_order_that_fits_is_obeyed(self):
-        for name, env, variables in self.orders("12.4"):
+    def test_an_explicit_toolkit_that_fits_is_used(self):
+        for name, env, variables in self.settings("12.4"):
             with self.subTest(name):
                 result = self.configure(env, variables)
-                self.assert_chooses(result, toolkit("12.4"), f"ordered by {name}")
+                self.assert_chooses(result, toolkit("12.4"), f"set by {name}")
 
-    def test_an_order_that_does_not_fit_is_refused(self):
-        for name, env, variables in self.orders("13.0"):
+    def test_an_explicit_toolkit_that_does_not_fit_is_refused(self):
+        for name, env, variables in self.settings("13.0"):
             with self.subTest(name):
                 self.assert_fails(
                     self.configure(env, variables),
-                    f"error[wrong-toolkit]: {name} orders CUDA 13.0",
+                    f"error[wrong-toolkit]: {name} selects CUDA 13.0",
                     "[arch-dropped-by-toolkit]",
                     f"fits. To have it chosen, unset {name}",
                 )
 
-    def test_an_order_for_nothing_is_refused(self):
+    def test_a_setting_that_names_no_toolkit_is_refused(self):
         for name in ("CMAKE_CUDA_COMPILER", "CUDAToolkit_ROOT"):
             result = self.configure({}, {name: "/no/such/place"})
             self.assert_fails(result, f"error[toolkit-not-found]: {name} is '/no/such/place'")
 
-    def test_orders_must_agree(self):
+    def test_explicit_settings_must_agree(self):
         result = self.configure(
             {"CUDACXX": str(nvcc("12.4"))}, {"CUDAToolkit_ROOT": toolkit("12.9")}
         )
-        self.assert_fails(result, "CUDACXX orders CUDA 12.4", "CUDAToolkit_ROOT orders CUDA 12.9")
+        self.assert_fails(result, "CUDACXX selects CUDA 12.4", "CUDAToolkit_ROOT selects CUDA 12.9")
 
 
 class AlreadyEnabledTest(ProjectTestCase):
@@ -123,8 +123,8 @@ class AlreadyEnabledTest(ProjectTestCase):
         refused = project.configure(env=shell)
         self.assert_fails(refused, "has already enabled CUDA with CUDA 13.0", "sm_70")
 
-        mended = project.paste(refused.command_after("configure afresh:"), shell)
-        self.assert_chooses(mended, toolkit("12.4"))
+        fixed = project.paste(refused.command_after("configure afresh:"), shell)
+        self.assert_chooses(fixed, toolkit("12.4"))
         self.assertEqual(project.cached("CMAKE_CUDA_ARCHITECTURES"), "70")
 
     def test_a_newly_loaded_toolkit_is_noticed(self):
@@ -138,7 +138,7 @@ class AlreadyEnabledTest(ProjectTestCase):
         # With the package in the environment, CMake's second pass gets as far as the call.
         shell = {"CMAKE_PREFIX_PATH": str(installed_package())}
         wiped = project.configure(env=shell, CMAKE_CUDA_COMPILER=nvcc("13.0"))
-        self.assert_fails(wiped, "CMake wipes this build folder's cache", "now orders CUDA 13.0")
+        self.assert_fails(wiped, "CMake wipes this build folder's cache", "now selects CUDA 13.0")
         self.assertIn("-DFDTDK_GPUS=A100", wiped.command_after("configure afresh"))
         self.assertNotIn("broad default", wiped.output)
 
@@ -175,7 +175,7 @@ class HostCompilerTest(ProjectTestCase):
         self.assert_passes(project.configure(env=self.shell, CMAKE_CXX_COMPILER=own))
         self.assertEqual(project.cached("CMAKE_CUDA_HOST_COMPILER"), str(own))
 
-    def test_an_ordered_compiler_is_refused_in_the_headers_words(self):
+    def test_an_explicit_compiler_is_refused_in_the_headers_words(self):
         for result in (
             self.project().configure(env=self.shell, CMAKE_CUDA_HOST_COMPILER=self.too_new),
             self.project().configure(env={**self.shell, "CUDAHOSTCXX": str(self.too_new)}),
@@ -184,7 +184,7 @@ class HostCompilerTest(ProjectTestCase):
                 result, "[host-compiler-unsupported]", "gcc versions later than 14 are not"
             )
 
-    def test_a_glibc_clash_is_explained_and_a_mended_toolkit_chosen(self):
+    def test_a_glibc_clash_is_explained_and_a_fixed_toolkit_chosen(self):
         # What glibc 2.41 adds to math.h.
         headers = self.folder()
         write(
@@ -202,7 +202,7 @@ class HostCompilerTest(ProjectTestCase):
             self.project().configure(env=self.shell, CMAKE_CUDA_HOST_COMPILER=compiler),
             "[host-libc-too-new]",
             "glibc 2.41 declares sinpi",
-            "CUDA 13.0 mends that",
+            "CUDA 13.0 fixes that",
         )
         both = on_path(toolkit("12.9"), toolkit("13.2"))
         result = self.project().configure(env=both, CMAKE_CUDA_HOST_COMPILER=compiler)

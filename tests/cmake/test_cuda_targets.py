@@ -24,7 +24,7 @@ fdtdk_check_target(their::kernels)
 """
 
 
-class ArchitectureOrderTest(ProjectTestCase):
+class ExplicitArchitecturesTest(ProjectTestCase):
     def configure(self, architectures, *versions, **variables):
         shell = on_path(*map(toolkit, versions))
         self.last = self.project()
@@ -35,7 +35,7 @@ class ArchitectureOrderTest(ProjectTestCase):
         self.assert_chooses(result, toolkit("12.4"), "Images: sm_70 sm_86 compute_70")
         self.assertEqual(self.last.cached("CMAKE_CUDA_ARCHITECTURES"), "70;86-real")
 
-    def test_cudaarchs_is_an_order_too(self):
+    def test_cudaarchs_is_an_explicit_setting_too(self):
         project = self.project()
         shell = {**on_path(toolkit("13.0")), "CUDAARCHS": "89"}
         self.assert_passes(project.configure(env=shell), "Images: sm_89 compute_89")

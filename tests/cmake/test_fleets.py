@@ -31,7 +31,7 @@ STOPPED = [
     ("V100@590", "driver-too-new", "its last branch is 580"),
     ("V100@470.57.02", "toolkit-not-found", "install CUDA 11.4"),
     ("K80@470", "toolkit-not-found", "K80 (3.7) needs CUDA 11.8 or earlier"),
-    ("A100@510;H100@535", "toolkit-not-found", "This build takes CUDA 11.8."),
+    ("A100@510;H100@535", "toolkit-not-found", "This build needs CUDA 11.8."),
     ("VR200@615", "toolkit-not-found", "install CUDA 13.4"),
 ]
 

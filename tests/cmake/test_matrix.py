@@ -94,6 +94,7 @@ class MatrixTableTest(MatrixCase):
         self.assert_passes(result)
         toolkits = {f"cuda-{release}" for release in ("12.0", "12.4", "12.9", "13.0", "13.2")}
         promised = {"no-toolkit", "nvrtc-11.0", "cmake-3.20", "cmake-newest", "gcc-9", "clang-10"}
+        promised.add("no-unity")
         self.assertLessEqual(toolkits | promised, set(json.loads(result.output)))
 
     def test_a_table_saved_on_windows_is_read(self):

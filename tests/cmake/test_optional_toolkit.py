@@ -29,7 +29,7 @@ class OptionalToolkitTest(CacheCase):
         self.assert_passes(self.p.build(env=shell))
         self.assertEqual(self.verdicts(self.p, *SAMPLE_FLEET), ["jit", "native", "native"])
 
-    def test_a_toolkit_that_serves_nothing_is_left_aside_unless_its_version_was_ordered(self):
+    def test_a_toolkit_that_serves_nothing_is_left_aside_unless_its_version_is_required(self):
         shell = on_path(toolkit("13.2"))
         for env in (shell, {**shell, "CUDACXX": "nvcc"}):
             result = self.p.configure(env=env, FDTDK_GPUS="V100@535")

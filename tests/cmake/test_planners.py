@@ -28,15 +28,18 @@ def plan(gpus, *options):
 
 
 def plan_by_ptxcheck(gpus, *options):
+    """The plan or the cause of its error, and the error's message."""
     result = plan(gpus, "--json", *options)
     document = json.loads(result.output[result.output.index('{"schema"') :])
-    errors = [f["cause"] for f in document["findings"] if f["severity"] == "error"]
+    errors = [f for f in document["findings"] if f["severity"] == "error"]
     if errors:
-        return {"error": errors[0]}
+        return {"error": errors[0]["cause"]}, errors[0]["message"]
+    causes = {finding["cause"] for finding in document["findings"]}
     return {
         **{key: document["toolkit"][key] or "" for key in TOOLKIT_KEYS},
         **{key: document[key] for key in ("cmake_cuda_architectures", "compression")},
-    }
+        "warning": "no-gpu" if "no-gpu" in causes else "",
+    }, ""
 
 
 def plan_by_cmake(gpus, *options):
@@ -45,12 +48,13 @@ def plan_by_cmake(gpus, *options):
     result = run(CMAKE, f"-Dpackage={SOURCE_DIR}/cmake", fleet, *options, "-P", script)
     if result.status != 0:
         error = re.search(r"error\[([a-z-]+)\]", result.output)
-        return {"error": error.group(1) if error else result.output}
-    return dict(line.split("=", 1) for line in result.output.splitlines())
+        return {"error": error.group(1) if error else result.output}, result.output
+    values = dict(re.findall(r"^(\w+)=(.*)$", result.output, re.MULTILINE))
+    return {**values, "warning": "no-gpu" if "warning[no-gpu]" in result.output else ""}, ""
 
 
 def random_fleets(count):
-    """Mostly GPUs on drivers that drive them, so that most fleets have a plan."""
+    """Mostly GPUs on drivers that support them, so that most fleets have a plan."""
     choose = random.Random(4)
     releases = table("releases", "releases")
     gpus = [row for row in table("architectures", "architectures") if row["sm"] >= 35]
@@ -68,13 +72,54 @@ def random_fleets(count):
     return [[member() for _ in range(choose.randint(2, 4))] for _ in range(count)]
 
 
+class PlanVectorsTest(ProjectTestCase):
+    """tests/data/plans/README.md has the format of the vectors."""
+
+    def both_answers(self, vector):
+        flags, variables = [], []
+        if "gpus" not in vector:
+            path = self.folder() / "fleet.json"
+            path.write_bytes((vector.get("text") or json.dumps(vector["fleet"])).encode())
+            flags, variables = [f"--fleet={path}"], [f"-DFDTDK_FLEET={path}"]
+        if "driver" in vector:
+            flags.append(f"--driver={vector['driver']}")
+            variables.append(f"-DFDTDK_DRIVER={vector['driver']}")
+        if "os" in vector:
+            flags.append(f"--os={vector['os']}")
+            variables.append(f"-DCMAKE_SYSTEM_NAME={vector['os'].title()}")
+        gpus = vector.get("gpus", [])
+        return plan_by_ptxcheck(gpus, *flags), plan_by_cmake(gpus, *variables)
+
+    def run_vectors(self, name):
+        vectors = json.loads((SOURCE_DIR / f"tests/data/plans/{name}.json").read_bytes())
+        self.assertTrue(vectors)
+        for vector in vectors:
+            with self.subTest(vector):
+                expected = dict(vector["expect"])
+                says = expected.pop("says") if "error" in expected else ""
+                answers = self.both_answers(vector)
+                for values, message in answers:
+                    self.assertEqual({key: values.get(key) for key in expected}, expected, message)
+                    self.assertIn(says, message)
+                self.assertEqual(answers[0][0], answers[1][0])
+
+    def test_spellings(self):
+        self.run_vectors("spellings")
+
+    def test_fleet_files(self):
+        self.run_vectors("fleets")
+
+    def test_plans(self):
+        self.run_vectors("plans")
+
+
 class PlannersAgreeTest(ProjectTestCase):
     def assert_agree(self, fleets):
         planned = 0
         for gpus in fleets:
             with self.subTest(gpus):
-                expected = plan_by_ptxcheck(gpus)
-                self.assertEqual(plan_by_cmake(gpus), expected)
+                expected, _ = plan_by_ptxcheck(gpus)
+                self.assertEqual(plan_by_cmake(gpus)[0], expected)
                 planned += "error" not in expected
         self.assertGreater(planned, len(fleets) // 3)
 
@@ -86,40 +131,14 @@ class PlannersAgreeTest(ProjectTestCase):
     def test_random_fleets(self):
         self.assert_agree(random_fleets(40))
 
-    def test_odd_names_drivers_and_future_gpus(self):
-        fleets = [
-            *(
-                "rtx2080ti",
-                "rtxa6000",
-                "rtx6000ada",
-                "NVIDIA GeForce GTX TITAN X",
-                "TITAN X (Pascal)",
-            ),
-            *("RTX 6000", "V100 A100", "Z9000", "470", "4.0", "sm_80a", "Jetson Orin Nano"),
-            *("A100@450.51.05", "A100@450.80.02", "V100@440.33", "V100@430", "A100@R535"),
-            *("A100@550.40", "A100@565", "Orin@540", "K80@474.30", "P100@582.10", "A100@620"),
-            *("A100@12", "A100@11.9", "A100@14.0", "V100@14.0", "A100@800", "A100@150", "A100@x"),
-            *("12.2@580", "9.5@535", "15.0@580", "15.0@550;A100", "13.0;B200;14.0", "9.5;B200"),
-            *("sm_100f;B300;B200", "sm_90a;H100;A100", "sm_103a;B200"),
-        ]
-        self.assert_agree([fleet.split(";") for fleet in fleets])
-
-    def test_windows_drivers(self):
-        for driver in ("527.41", "528.33", "551", "551.23", "572.61", "452.39"):
-            with self.subTest(driver):
-                self.assertEqual(
-                    plan_by_cmake([f"T4@{driver}"], "-DCMAKE_SYSTEM_NAME=Windows"),
-                    plan_by_ptxcheck([f"T4@{driver}"], "--os=windows"),
-                )
-
     def test_a_single_architecture_gets_the_range_that_cmake_gives_it(self):
         for gpus in (["V100@535", "L4@555"], ["K80@470", "B200@580"], ["A100@550", "A40@525"]):
             with self.subTest(gpus):
-                single = plan_by_ptxcheck(gpus, "--single-arch")
-                order = f"-DCMAKE_CUDA_ARCHITECTURES={single['cmake_cuda_architectures']}"
-                ordered = plan_by_cmake(gpus, order)
+                single, _ = plan_by_ptxcheck(gpus, "--single-arch")
+                option = f"-DCMAKE_CUDA_ARCHITECTURES={single['cmake_cuda_architectures']}"
+                explicit, _ = plan_by_cmake(gpus, option)
                 for key in TOOLKIT_KEYS:
-                    self.assertEqual(ordered[key], single[key])
+                    self.assertEqual(explicit[key], single[key])
 
 
 class PlanCommandTest(ProjectTestCase):
@@ -177,6 +196,12 @@ class PlanCommandTest(ProjectTestCase):
             result = plan(gpus)
             self.assertEqual(result.status, status, result.output)
             self.assertIn(message, result.output)
+
+    def test_a_fleet_file_keeps_a_suffix_when_it_is_rewritten(self):
+        nodes = [{"gpus": [{"name": "H100", "compute_capability": "9.0a"}]}]
+        path = write(self.folder() / "old.json", json.dumps({"schema": 1, "nodes": nodes}))
+        self.assert_passes(run(PTXCHECK, "fleet", "--from", path, "-o", path.with_name("new.json")))
+        self.assert_passes(plan([], "--fleet", path.with_name("new.json")), "sm_90a compute_90")
 
     def test_a_node_without_gpus_is_not_dropped_silently(self):
         nodes = [{"driver": "580", "gpus": [{"name": "H100"}]}, {"hosts": ["down07"]}]

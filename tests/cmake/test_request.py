@@ -166,14 +166,14 @@ class BadRequestTest(ProjectTestCase):
             ("8.0, 535.104.05", "ptxcheck fleet --from"),
             ('{"schema": 1,', "is not JSON in UTF-8: "),
             ("[]", "a fleet file is a JSON object"),
-            ('{"nodes": []}', 'lacks "schema"'),
+            ('{"nodes": []}', 'has no "schema": 1'),
             ('{"schema": 2, "nodes": []}', "has schema 2"),
             ('{"schema": 1, "nodes": []}', "lists no GPUs"),
             ('{"schema": 1, "nodes": ["A100"]}', '"nodes" must hold JSON objects'),
             (node(gpus="A100"), '"gpus" must be a list'),
-            (node(gpus=[{}]), 'needs a "name" or a "compute_capability"'),
-            (node(gpus=[{"compute_capability": "high"}]), "'high' is not a compute capability"),
-            (node(gpus=[{"name": "A100"}], os="plan9"), "linux or windows"),
+            (node(gpus=[{}]), 'needs "name" or "compute_capability"'),
+            (node(gpus=[{"compute_capability": "high"}]), "'high' is not a GPU"),
+            (node(gpus=[{"name": "A100"}], os="plan9"), "neither linux nor windows"),
             (node(gpus=[{"name": "A100"}], driver=570.26), '"driver" must be text, in quotes'),
         ]
         for text, message in cases:

@@ -55,7 +55,7 @@ class StaleTest(ProjectTestCase):
         self.assert_fails(stopped, STALE, "no longer fits", "'-DFDTDK_GPUS=A100;B200'")
         self.assertNotIn("FDTDK_KEEP_TOOLKIT", stopped.output)
 
-    def test_a_new_order_stops_before_cmake_wipes_the_cache(self):
+    def test_a_new_explicit_compiler_stops_before_cmake_wipes_the_cache(self):
         project = self.configured(on_path(self.old))
         stopped = project.configure(CMAKE_CUDA_COMPILER=self.new / "bin/nvcc")
         self.assert_fails(stopped, STALE)

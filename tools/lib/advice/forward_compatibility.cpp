@@ -15,8 +15,7 @@ using compat::Answer;
 Answer is_data_centre_gpu(const compat::Tables& tables, const std::string& gpu) {
   if (compat::parse_capability(gpu)) return Answer::unknown;
   std::string name = to_lower(gpu);
-  std::replace_if(
-      name.begin(), name.end(), [](char c) { return c == '-' || c == '_'; }, ' ');
+  std::replace_if(name.begin(), name.end(), [](char c) { return c == '-' || c == '_'; }, ' ');
   for (const std::string_view word : split(name, ' ')) {
     if (tables.forward_compatibility.data_centre_words.count(std::string(word)) > 0)
       return Answer::yes;
