@@ -174,11 +174,11 @@ class NothingFitsTest(ProjectTestCase):
 
 
 class NoGccTest(ProjectTestCase):
-    def test_a_toolkit_is_sound_where_no_program_is_named_gcc(self):
+    def test_a_toolkit_works_where_no_program_is_named_gcc(self):
         programs = self.folder()
         for program in Path(on_path()["PATH"]).iterdir():
             if program.name not in ("gcc", "g++"):
-                (programs / program.name).symlink_to(program.resolve())
+                (programs / program.name).symlink_to(program)
         root = toolkit("13.0")
         tools = [self.folder() / "bin", programs]
         tools[0].mkdir()

@@ -88,7 +88,7 @@ const CufftLibrary& CufftLibrary::open_for(const Device& gpu) {
   static std::mutex mutex;
   static Opened& opened = *new Opened;  // a static Context's plans must not outlive it
   const std::scoped_lock lock(mutex);
-  const std::pair key(gpu.sm(), system::variable(cufft::order_variable));
+  const std::pair key(gpu.sm(), system::variable(cufft::path_variable));
   if (const auto known = opened.find(key); known != opened.end()) return known->second;
   return opened.emplace(key, open_best(DeviceState::of(gpu))).first->second;
 }

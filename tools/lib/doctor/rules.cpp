@@ -32,7 +32,7 @@ std::string misfit(const compat::Tables& tables, const Facts& facts,
 
 // Most programs need no cuFFT, so its absence is a finding only where one was asked for.
 void check_cufft(Examination& exam) {
-  if (exam.facts.variable(cufft::order_variable).empty()) return;
+  if (exam.facts.variable(cufft::path_variable).empty()) return;
   for (const CufftUse& use : exam.facts.cufft_uses) {
     if (!use.absence) continue;
     exam.findings.push_back(*use.absence);

@@ -25,7 +25,7 @@ std::optional<Arch> nearest_known(const compat::Tables& tables, Arch gpu) {
   if (tables.architecture(gpu.sm) != nullptr) return gpu;
   std::optional<Arch> nearest;
   for (const compat::Architecture& row : tables.architectures) {
-    if (sass_runs_on(tables, {row.sm}, gpu.sm)) nearest = Arch{row.sm};
+    if (runs_natively(tables, {Arch{row.sm}}, gpu.sm)) nearest = Arch{row.sm};
   }
   return nearest;
 }
@@ -72,8 +72,10 @@ Arch requested_arch(const compat::Tables& tables, const compat::Target& target) 
 }
 
 bool runs_natively(const compat::Tables& tables, const std::vector<Arch>& sass, int sm) {
-  return std::any_of(sass.begin(), sass.end(),
-                     [&](Arch arch) { return sass_runs_on(tables, arch, sm); });
+  // Thor is 10.1 or 11.0 by the toolkit, and a plan does not count on SASS under its other number.
+  return std::any_of(sass.begin(), sass.end(), [&](Arch arch) {
+    return sm_major(arch.sm) == sm_major(sm) && sass_runs_on(tables, arch, sm);
+  });
 }
 
 Arch virtual_arch(const compat::Tables& tables, Arch arch) {

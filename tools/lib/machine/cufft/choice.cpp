@@ -125,7 +125,7 @@ Choice choose(const compat::Tables& tables, const std::vector<Copy>& copies,
 
 Finding explain_absence(const compat::Tables& tables, const Choice& choice,
                         const compat::Target& target) {
-  const std::string place = system::variable(order_variable);
+  const std::string place = system::variable(path_variable);
   std::vector<std::string> reasons;
   reasons.reserve(choice.rejected.size());
   for (const Rejection& rejection : choice.rejected) {
@@ -134,20 +134,20 @@ Finding explain_absence(const compat::Tables& tables, const Choice& choice,
   if (reasons.empty()) {
     reasons = {place.empty() ? "there is none in LD_LIBRARY_PATH, ld.so.cache, the toolkits, or "
                                "the active conda and pip environments"
-                             : fmt::format("{} is {}, which holds none", order_variable, place)};
+                             : fmt::format("{} is {}, which holds none", path_variable, place)};
   }
   Finding finding{cause::runtime_library_missing,
                   Severity::error,
                   fmt::format("the fluid operator needs a cuFFT that runs on {}: {}",
                               describe(target), join(reasons, "; ")),
                   {}};
-  if (!place.empty()) finding.fixes.push_back(fmt::format("unset {}", order_variable));
+  if (!place.empty()) finding.fixes.push_back(fmt::format("unset {}", path_variable));
   const auto release = plan::plan_build(tables, {target}).recommended;
   if (release && release->major >= 11) {
     finding.fixes.push_back(
         fmt::format("install CUDA {0}'s, which needs no root: pip install --target ~/cufft-{0} {1} "
                     "&& export {2}=~/cufft-{0}",
-                    release->major, wheel_of(release->major), order_variable));
+                    release->major, wheel_of(release->major), path_variable));
     finding.fixes.push_back(fmt::format("load the module of a CUDA {} toolkit", release->major));
   }
   return finding;

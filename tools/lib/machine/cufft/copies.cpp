@@ -59,10 +59,10 @@ std::vector<std::string> loaded_copies() {
 }
 
 void add_explicit(CopyList& list, const std::string& place) {
-  list.add(place, order_variable);
-  list.add_matches(place, "", order_variable);
+  list.add(place, path_variable);
+  list.add_matches(place, "", path_variable);
   for (const std::string& root : machine::places_below(place)) {
-    list.add_toolkit(root, order_variable);
+    list.add_toolkit(root, path_variable);
   }
 }
 
@@ -83,7 +83,7 @@ void add_those_of_the_loader(CopyList& list) {
 
 std::vector<Copy> find_copies() {
   CopyList list;
-  if (const std::string place = system::variable(order_variable); !place.empty()) {
+  if (const std::string place = system::variable(path_variable); !place.empty()) {
     add_explicit(list, system::absolute_path(place));
     return list.copies;
   }

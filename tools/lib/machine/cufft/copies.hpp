@@ -8,7 +8,7 @@
 namespace fdtdk::cufft {
 
 /// Names one copy, or a folder that holds some. Nowhere else is then searched.
-inline constexpr const char* order_variable = "FDTDK_CUFFT";
+inline constexpr const char* path_variable = "FDTDK_CUFFT";
 
 struct Copy {
   std::string path;
