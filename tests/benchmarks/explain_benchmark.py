@@ -17,7 +17,7 @@ BUILD = (
 )
 SHAPES = {
     "training": (TRAINING, "utf-8"),
-    "training, UTF-16": (TRAINING, "utf-16-le"),
+    "training, UTF-16": (TRAINING, "utf-16"),
     "nvcc command lines": (BUILD, "utf-8"),
     "progress bars": ("\r\x1b[32m 42%\x1b[0m|████      | {0}/9000 [00:41<01:02, 9.1it/s]", "utf-8"),
     "one line": ("value {0}, ", "utf-8"),

@@ -19,7 +19,7 @@ class DriverTest(MockCase):
         for line in (
             "GPUs            4 x Tesla V100 (7.0): a test kernel runs",
             f"libcuda         550.54.15, {folder}/libcuda.so.1, from LD_LIBRARY_PATH",
-            "Driver takes    PTX ISA up to 8.4, CUDA 12.4 (",
+            "Driver supports PTX ISA up to 8.4, CUDA 12.4 (",
             f"Toolkits        12.4.131  {toolkit('12.4').resolve()} (wins: first on PATH)",
             f"LD_LIBRARY_PATH={folder}",
             "No problem was found.",

@@ -89,6 +89,18 @@ class Reasoning(ExplainCase):
         self.assert_finding(too_new, "arch-dropped-by-toolkit", "CUDA 12.9 was the last")
         self.assert_finding(NVRTC, "arch-unknown-to-toolkit", "does not name", "nvidia-smi")
 
+    def test_pytorch_gets_the_command_of_a_build_for_the_gpu_and_the_driver(self) -> None:
+        log = "torch: CUDA error: no kernel image is available for execution on the device\n"
+        for machine, build in [
+            (smi("Tesla V100", "580.65.06", "13.0"), "torch==2.14.1+cu126 --index-url"),
+            (smi("NVIDIA GeForce RTX 5090", "575.51.03", "12.9"), "torch==2.11.0+cu128"),
+            (smi("NVIDIA A100", "470.57.02", "11.4"), "torch==2.7.1+cu118"),
+        ]:
+            with self.subTest(build):
+                self.assert_finding(log + machine, "no-kernel-image", "pip install " + build)
+        kepler = self.assert_finding(log + "Tesla K20", "no-kernel-image")
+        self.assertNotIn("pip install", str(kepler))
+
     def test_one_nvcc_message_has_three_causes(self) -> None:
         log = "nvcc fatal : Unsupported gpu architecture 'compute_70'\n"
         release = log + "Cuda compilation tools, release "
@@ -167,7 +179,11 @@ class Reasoning(ExplainCase):
 
     def test_forward_compatibility_is_advised_only_where_it_works(self) -> None:
         log = "cudaErrorInsufficientDriver\nCUDA Runtime Version: 13.0\n"
-        for gpu, advised in [("NVIDIA A100", True), ("NVIDIA GeForce RTX 3090", False)]:
+        for gpu, advised in [
+            ("NVIDIA A100", True),
+            ("unnamed", True),
+            ("NVIDIA GeForce RTX 3090", False),
+        ]:
             finding = self.assert_finding(log + smi(gpu, "535.104.05", "12.2"), "driver-too-old")
             self.assertEqual("cuda-compat" in str(finding["fixes"]), advised, finding)
 
@@ -253,6 +269,29 @@ class Reasoning(ExplainCase):
                 self.assertEqual(self.first_cause(log), "none")
 
 
+class CausesPage(ExplainCase):
+    PAGE = SOURCE_DIR / "docs/causes.md"
+
+    def test_it_lists_every_id(self) -> None:
+        ids = re.findall(r'= "([a-z-]+)";', (SOURCE_DIR / "tools/lib/base/causes.hpp").read_text())
+        self.assertIn("internal-error", ids)
+        page = self.PAGE.read_text(encoding="utf-8")
+        self.assertEqual([cause for cause in ids if f"`{cause}`" not in page], [])
+
+    def test_each_message_gets_a_cause_that_it_is_listed_under(self) -> None:
+        listed: dict[str, set[str]] = {}
+        with_messages = self.PAGE.read_text(encoding="utf-8").split("## From FdtdKernels")[0]
+        for cause, cell in re.findall(r"^\| `(.*?)` \| (.*?) \|", with_messages, re.MULTILINE):
+            # explain names these two as failures that are no compatibility problem.
+            expected = "none" if cause in ("no-gpu", "out-of-memory") else cause
+            for message in re.findall("`(.*?)`", cell):
+                listed.setdefault(message, set()).add(expected)
+        self.assertIn("invalid device function", listed)
+        for message, causes in listed.items():
+            with self.subTest(message):
+                self.assertIn(self.first_cause(message), causes)
+
+
 class Command(ExplainCase):
     def test_text_gives_the_cause_the_fixes_and_the_lines(self) -> None:
         run = self.ptxcheck("explain", LOGS / "21.log")
@@ -265,7 +304,7 @@ class Command(ExplainCase):
         self.assertEqual(
             run.stdout,
             "No CUDA compatibility problem found in 2 lines.\n\n"
-            "not a compatibility problem: the memory ran out\n"
+            "not a compatibility problem: out of memory\n"
             "  2 | CUDA error: out of memory\n",
         )
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
-from support.environment import CMAKE, package, toolkit
+from support.environment import CMAKE, missing, package, toolkit
 from support.explain_case import ExplainCase
 
 NVRTC_CALLER = """
@@ -47,7 +47,7 @@ class RealTools(ExplainCase):
         )
 
     def program(self, name: str) -> str:
-        return shutil.which(name) or self.skipTest(f"{name} is not on PATH")
+        return shutil.which(name) or missing(f"{name} is not on PATH")
 
     def test_architectures_that_nvcc_refuses(self) -> None:
         source = self.kernel("k")
@@ -79,7 +79,7 @@ class RealTools(ExplainCase):
     def test_ptx_that_ptxas_refuses(self) -> None:
         for version, isa, target, gpu, cause, words in [
             ("12.4", "9.0", "sm_90", "sm_90", "wrong-toolkit", "the ptxas of CUDA 13.0"),
-            ("13.0", "9.0", "sm_90", "sm_80", "no-kernel-image", "no code"),
+            ("13.0", "9.0", "sm_90", "sm_80", "no-kernel-image", "no kernel image"),
             ("13.0", "6.0", "sm_75", "sm_75", "llvm-too-old", "LLVM 8"),
             ("12.4", "8.4", "sm_120", "sm_90", "arch-unknown-to-toolkit", "CUDA 12.8"),
         ]:

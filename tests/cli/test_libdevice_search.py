@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support.cmake_project import require_program
 from support.diagnosis_case import IN_ROOT, SINGLE, DiagnosisCase
-from support.environment import PACKAGES_DIR, PTXCHECK, package, toolkit
+from support.environment import PACKAGES_DIR, PTXCHECK, missing, package, toolkit
 from support.toolkit_trees import debian_tree, flat_tree
 
 SITE = "lib/python3.11/site-packages"
@@ -102,7 +102,7 @@ class ClangTest(DiagnosisCase):
         found = [shutil.which("clang++"), *PACKAGES_DIR.glob("clang-*/bin/clang++")]
         self.clangs = [str(clang) for clang in found if clang]
         if not self.clangs:
-            self.skipTest("clang++ is not installed")
+            missing("clang++ is not installed")
         self.source = self.kernel("k")
 
     def taken_by(self, clang, *options, gpu="sm_70"):

@@ -1,7 +1,7 @@
 // Logs, and the rules that read their facts.
 
 #include "explain/explain.hpp"
-#include "explain/reader.hpp"
+#include "explain/match/reader.hpp"
 #include "fuzz.hpp"
 
 void fdtdk::fuzz::try_input(std::string_view input) {

@@ -4,6 +4,7 @@ add_executable(
   atomic_file_test.cpp
   cuda_libraries_test.cpp
   doctor_test.cpp
+  explain_patterns_test.cpp
   explain_test.cpp
   fix_test.cpp
   fleet_csv_test.cpp

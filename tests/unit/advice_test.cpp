@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "advice/installers.hpp"
 #include "advice/pytorch.hpp"
 
 namespace fdtdk::advice {
@@ -26,6 +27,33 @@ std::string torch_for(const std::vector<std::string>& targets, const std::string
   const auto build =
       choose_torch_build(compat::Tables::builtin(), targets_named(targets), installed, cpu);
   return build ? build->version + "+" + build->tag() : "none";
+}
+
+TEST(Installers, AWheelHasItsSuffixOnlyBeforeCuda13) {
+  EXPECT_EQ(pip_install("nvidia-nvjitlink", 12, "12.4"),
+            "pip install 'nvidia-nvjitlink-cu12==12.4.*'");
+  EXPECT_EQ(pip_install_libdevice({13, 0}), "pip install 'nvidia-nvvm==13.0.*'");
+  EXPECT_EQ(install_cufft_advice(13, "X"),
+            "install CUDA 13's, which needs no root: pip install --target ~/cufft-13 "
+            "'nvidia-cufft==12.*' && export X=~/cufft-13");
+}
+
+TEST(Installers, ALibraryIsInstalledForTheToolkitThatItsNameGives) {
+  const auto advice_for = [](const char* name) {
+    return install_library_advice(compat::Tables::builtin(), *compat::parse_library_name(name),
+                                  Version{13, 0})
+        .value_or("none");
+  };
+  EXPECT_EQ(advice_for("libcufft.so.11"), "install it: pip install 'nvidia-cufft-cu12==11.*'");
+  EXPECT_EQ(advice_for("libcurand.so.10"), "install it: pip install 'nvidia-curand==10.*'");
+  EXPECT_EQ(advice_for("libcuda.so.1"), "none");
+}
+
+TEST(Installers, CondaIsAskedForThePackageThatOwnsLibdevice) {
+  const std::string reinstall = "conda install -c conda-forge --force-reinstall ";
+  EXPECT_EQ(conda_install_libdevice(Version{12, 0}), reinstall + "cuda-nvcc-tools=12.0");
+  EXPECT_EQ(conda_install_libdevice(Version{12, 4}), reinstall + "cuda-nvvm-tools=12.4");
+  EXPECT_EQ(conda_install_libdevice(Version{11, 8}), reinstall + "cuda-nvvm-tools");
 }
 
 TEST(Torch, KeepsTheInstalledVersionWhereItHasABuildThatRuns) {

@@ -89,9 +89,15 @@ TEST(Doctor, NoFixNamesADriverThatHasDroppedTheGpu) {
 TEST(Doctor, OnlyADataCentreGpuIsOfferedForwardCompatibility) {
   Facts facts = machine_with("535.104.05", {12, 2}, "NVIDIA A100", 80);
   install(facts, {13, 0});
-  expect_first(facts, {"error[driver-too-old]", "cuda-nvcc=12.2", "cuda-compat-13-0"});
+  expect_first(facts, {"error[driver-too-old]", "cuda-nvcc=12.2", "cuda-compat-impl=590"});
   facts.driver.probe.gpus[0].name = "NVIDIA GeForce RTX 3090";
   expect_first(facts, {"driver 580.65.06"}, "cuda-compat");
+}
+
+TEST(Doctor, ForwardCompatibilityNeedsABranchThatNvidiaSupportsItOn) {
+  Facts facts = machine_with("545.23.06", {12, 3}, "NVIDIA A100", 80);
+  install(facts, {13, 0});
+  expect_first(facts, {"error[driver-too-old]", "driver 580.65.06"}, "cuda-compat");
 }
 
 TEST(Doctor, AToolkitOlderThanTheGpu) {

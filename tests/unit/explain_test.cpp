@@ -5,8 +5,8 @@
 #include <gtest/gtest.h>
 
 #include "base/cuda_error.hpp"
-#include "explain/line_prefix.hpp"
-#include "explain/reader.hpp"
+#include "explain/match/line_prefix.hpp"
+#include "explain/match/reader.hpp"
 
 namespace fdtdk::explain {
 namespace {

@@ -28,5 +28,8 @@ else()
 endif()
 
 if(NOT BUILD_SHARED_LIBS)
-  install(TARGETS fdtdk_cufft fdtdk_hostlist fdtdk_machine fdtdk_plan EXPORT fdtdk-image)
+  install(
+    TARGETS fdtdk_advice fdtdk_cufft fdtdk_hostlist fdtdk_machine fdtdk_plan
+    EXPORT fdtdk-image
+  )
 endif()

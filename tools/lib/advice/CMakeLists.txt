@@ -1,6 +1,6 @@
 _fdtdk_add_internal_library(
   advice
-  forward_compatibility.cpp installers.cpp pytorch.cpp
+  environment.cpp forward_compatibility.cpp installers.cpp python_packages.cpp pytorch.cpp
 )
 target_link_libraries(
   fdtdk_advice

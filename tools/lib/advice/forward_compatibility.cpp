@@ -12,9 +12,9 @@ namespace {
 
 using compat::Answer;
 
-Answer is_data_centre_gpu(const compat::Tables& tables, const std::string& gpu) {
-  if (compat::parse_capability(gpu)) return Answer::unknown;
-  std::string name = to_lower(gpu);
+Answer is_data_centre_gpu(const compat::Tables& tables, const compat::Target& target) {
+  if (target.sm == 0 || compat::parse_capability(target.gpu)) return Answer::unknown;
+  std::string name = to_lower(target.gpu);
   std::replace_if(name.begin(), name.end(), [](char c) { return c == '-' || c == '_'; }, ' ');
   for (const std::string_view word : split(name, ' ')) {
     if (tables.forward_compatibility.data_centre_words.count(std::string(word)) > 0)
@@ -53,7 +53,7 @@ std::optional<std::string> forward_compatibility_advice(const compat::Tables& ta
                                                         const DriverVersion& needed) {
   if (!target.driver || target.os != compat::Os::linux_os) return std::nullopt;
   const int base = target.driver->version.branch();
-  const Answer eligible = is_data_centre_gpu(tables, target.gpu);
+  const Answer eligible = is_data_centre_gpu(tables, target);
   // The kernel module has to know the GPU itself.
   if (eligible == Answer::no || tables.forward_compatibility.base_branches.count(base) == 0 ||
       needed.branch() <= base || compat::predates_gpu(tables, *target.driver, target.sm)) {
@@ -64,6 +64,13 @@ std::optional<std::string> forward_compatibility_advice(const compat::Tables& ta
   if (!commands) return std::nullopt;
   return fmt::format("{}use NVIDIA's forward-compatibility libraries, which need no root: {}",
                      eligible == Answer::yes ? "" : "on a data-centre GPU, ", *commands);
+}
+
+std::string forward_compatibility_hint(Version cuda) {
+  return fmt::format(
+      "on a data-centre GPU, NVIDIA's forward-compatibility package cuda-compat-{}-{} may stand in "
+      "for a newer driver",
+      cuda.major, cuda.minor);
 }
 
 }  // namespace fdtdk::advice

@@ -13,4 +13,7 @@ std::optional<std::string> forward_compatibility_advice(const compat::Tables& ta
                                                         const compat::Target& target,
                                                         const DriverVersion& needed);
 
+/// The same in general terms, where the GPU or the driver is not known.
+std::string forward_compatibility_hint(Version cuda);
+
 }  // namespace fdtdk::advice

@@ -1,6 +1,6 @@
 _fdtdk_add_internal_library(
   compat
-  check.cpp cuda_libraries.cpp diagnosis.cpp driver.cpp driver_symbols.cpp gaps.cpp gpu_name.cpp host_compilers.cpp llvm.cpp load.cpp
+  check.cpp cuda_libraries.cpp diagnosis.cpp driver.cpp driver_symbols.cpp gaps.cpp gpu_name.cpp host_compilers.cpp intrinsics.cpp llvm.cpp load.cpp
   requirements.cpp tables.cpp tables_json.cpp target.cpp units.cpp
 )
 target_link_libraries(

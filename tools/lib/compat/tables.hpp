@@ -187,6 +187,7 @@ struct Tables {
   std::vector<ClangDelay> clang_delays;
   std::vector<ClangBreak> clang_breaks;
   std::vector<LibdeviceFile> libdevice_files;
+  std::map<int, Version> cxx_standards;         ///< Each with the first toolkit that has it.
   std::map<std::string, Version> hint_pragmas;  ///< Each with the first ISA that has it.
   std::map<std::string, PtxasOption> ptxas_options;
   std::map<Version, std::string> ptxas_packages;  ///< What to ask pip for.

@@ -39,6 +39,9 @@ void read_releases(const json& file, Tables& tables) {
     tables.codecs.push_back(
         {row.at("codec"), version(row, "first_driver_cuda"), version(row, "first_toolkit")});
   }
+  for (const json& row : file.at("cxx_standards")) {
+    tables.cxx_standards[row.at("standard").get<int>()] = version(row, "first_toolkit");
+  }
   for (const json& row : file.at("runtime_markers")) {
     tables.runtime_markers.push_back({version(row, "cuda"), row.at("text")});
   }

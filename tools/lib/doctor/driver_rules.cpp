@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "advice/environment.hpp"
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
@@ -16,15 +17,6 @@ using Via = DriverLibrary::Via;
 
 constexpr int system_not_ready = 802;
 
-// The installer only unpacks with -x, and its libraries then work from anywhere.
-std::string unpack_driver(const DriverVersion& version) {
-  return fmt::format(
-      "without root, unpack the libraries of driver {0}: sh NVIDIA-Linux-$(uname -m)-{0}.run -x "
-      "--target ~/nvidia-{0} && /sbin/ldconfig -n ~/nvidia-{0} && export "
-      "LD_LIBRARY_PATH=~/nvidia-{0}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}",
-      version.text);
-}
-
 Fixes get_it_out_of_the_way(const Examination& exam, const DriverLibrary& library) {
   const DriverFacts& facts = exam.facts.driver;
   if (library.via == Via::preload) return {"take " + library.path + " out of LD_PRELOAD"};
@@ -33,10 +25,10 @@ Fixes get_it_out_of_the_way(const Examination& exam, const DriverLibrary& librar
   }
   Fixes fixes;
   if (facts.hidden) {
-    fixes.push_back(fmt::format("put the driver's own first: export LD_PRELOAD={}",
-                                shell_quote(facts.hidden->path)));
+    fixes.push_back("put the driver's own first: " +
+                    advice::export_command("LD_PRELOAD", facts.hidden->path));
   } else if (facts.kernel_module) {
-    fixes.push_back(unpack_driver(*facts.kernel_module));
+    fixes.push_back(advice::unpack_driver_advice(*facts.kernel_module));
   }
   if (facts.hidden || facts.probe.is_stub()) {
     fixes.push_back("as root, remove " + library.path + " and run ldconfig");
@@ -61,12 +53,11 @@ void report_mismatch(Examination& exam, const DriverLibrary& library, int code) 
   Fixes fixes = get_it_out_of_the_way(exam, library);
   if (!facts.hidden) {
     if (library.via == Via::library_path && facts.kernel_module) {
-      fixes.push_back(unpack_driver(*facts.kernel_module));
+      fixes.push_back(advice::unpack_driver_advice(*facts.kernel_module));
     }
     fixes.push_back(older ? "as root, install the libraries of driver" +
                                 number_of(facts.kernel_module)
-                          : "as root, reboot if the driver was updated, so that kernel module" +
-                                number_of(library.version) + " is loaded");
+                          : advice::reboot_after_update);
   }
   exam.report(cause::driver_mismatch, Severity::error,
               fmt::format("{} is libcuda{}, the kernel module is{}, and {}: {}{}", library.path,
@@ -108,8 +99,7 @@ void explain_no_gpu(Examination& exam) {
                 facts.has_device_files ? Severity::error : Severity::warning,
                 "kernel module " + facts.kernel_module->text +
                     " is loaded, but the loader finds no libcuda.so.1",
-                {"start the container with its GPUs: docker run --gpus all, or apptainer exec --nv",
-                 unpack_driver(*facts.kernel_module)});
+                {advice::give_container_gpus, advice::unpack_driver_advice(*facts.kernel_module)});
   } else if (facts.kernel_module && visible != exam.facts.variables.end()) {
     exam.report(cause::no_gpu, Severity::warning,
                 "CUDA sees no GPU, and CUDA_VISIBLE_DEVICES is '" + visible->second + "'",

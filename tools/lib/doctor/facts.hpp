@@ -125,7 +125,7 @@ struct Facts {
   std::vector<ToolkitModule> modules;
   std::vector<HostCompiler> host_compilers;  ///< The one that nvcc uses comes first.
   std::optional<Trial> trial;                ///< With the toolkit that wins.
-  std::string libdevice;                     ///< Empty if there is no sound one.
+  std::string libdevice;                     ///< Empty if there is no valid one.
 
   std::vector<cufft::Copy> cufft_copies;
   std::vector<CufftUse> cufft_uses;

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "advice/environment.hpp"
+#include "advice/forward_compatibility.hpp"
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
-#include "base/text.hpp"
 #include "compat/load.hpp"
 #include "doctor/examination.hpp"
 
@@ -52,24 +53,18 @@ void check_gpu(Examination& exam, const InstalledToolkit& toolkit, const ProbedG
               fixes);
 }
 
-// Neither helps a GPU that the newer driver has dropped.
+// Neither a newer driver nor its forward-compatibility package helps a GPU that it has dropped.
 void add_newer_driver(const Examination& exam, const DriverVersion& number, Version release,
                       Fixes& fixes) {
   const compat::Driver newer = parse_driver(exam.tables, number.text, compat::Os::linux_os, 0);
-  bool data_centre = true;
+  std::optional<std::string> forward = advice::forward_compatibility_hint(release);
   for (const ProbedGpu& gpu : exam.gpus()) {
     if (has_dropped_gpu(exam.tables, newer, gpu.sm)) return;
-    for (const char* brand : {"GeForce", "TITAN", "Quadro", "RTX"}) {
-      data_centre = data_centre && !contains(gpu.name, brand);
-    }
+    const compat::Target target{gpu.name, gpu.sm, exam.driver, compat::Os::linux_os, {}, {}};
+    if (forward) forward = advice::forward_compatibility_advice(exam.tables, target, number);
   }
-  if (data_centre) {
-    fixes.push_back(fmt::format(
-        "on a data-centre GPU, unpack NVIDIA's package cuda-compat-{}-{} anywhere, and put its "
-        "compat folder first in LD_LIBRARY_PATH",
-        release.major, release.minor));
-  }
-  fixes.push_back("as root, install driver " + number.text + " or later");
+  if (forward) fixes.push_back(*forward);
+  fixes.push_back(advice::use_driver(number));
 }
 
 void check_against_driver(Examination& exam, const compat::Driver& driver, Version release) {
@@ -93,7 +88,8 @@ void check_against_driver(Examination& exam, const compat::Driver& driver, Versi
     for (const ProbedGpu& gpu : exam.gpus()) {
       flags += fmt::format(" -gencode arch=compute_{0},code=sm_{0}", gpu.sm);
     }
-    if (!flags.empty()) fixes.insert(fixes.begin(), "build SASS, which runs:" + flags);
+    if (!flags.empty())
+      fixes.insert(fixes.begin(), "build SASS, which runs by minor version compatibility:" + flags);
     const compat::Release* first = tables.first_release_with_isa(isa);
     add_newer_driver(exam, first->driver.on_linux, release, fixes);
     exam.report(cause::ptx_too_new, Severity::warning,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "advice/installers.hpp"
 #include "base/causes.hpp"
 #include "base/text.hpp"
 #include "doctor/examination.hpp"
@@ -22,11 +23,9 @@ std::string first_error(const std::string& errors) {
 std::string install_gcc(const InstalledToolkit& toolkit) {
   const auto newest = toolkit.newest_hosts.find(HostFamily::gcc);
   if (newest == toolkit.newest_hosts.end()) return "install g++";
-  return fmt::format(
-      "install GCC {0}, which needs no root: conda create -y -p ~/gcc-{0} -c conda-forge gxx={0} "
-      "&& "
-      "export PATH=~/gcc-{0}/bin:$PATH",
-      newest->second);
+  const auto command = advice::install_compiler_command(HostFamily::gcc, newest->second);
+  return fmt::format("install GCC {}{}", newest->second,
+                     command ? ", which needs no root: " + *command : "");
 }
 
 // CUDA 12.4 ignores NVCC_CCBIN, and of several -ccbin the last wins.

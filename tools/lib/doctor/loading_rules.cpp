@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "advice/environment.hpp"
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
@@ -96,13 +97,13 @@ void check_variables(Examination& exam) {
                 "the driver's JIT compiler is turned off, so code without SASS for this GPU fails "
                 "with " +
                     describe_cuda_error(cuda_error::jit_compilation_disabled),
-                {"unset CUDA_DISABLE_PTX_JIT CUDA_DISABLE_JIT"});
+                {advice::enable_jit});
   }
   if (jit.force) {
     exam.report(cause::no_kernel_image, Severity::warning,
                 "the driver is told to ignore SASS, so code without PTX fails with " +
                     describe_cuda_error(cuda_error::no_binary_for_gpu),
-                {"unset CUDA_FORCE_PTX_JIT CUDA_FORCE_JIT"});
+                {advice::stop_forcing_jit});
   }
   const DriverFacts& facts = exam.facts.driver;
   if (!facts.link_stub.empty() && !facts.probe.is_stub()) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "advice/environment.hpp"
 #include "advice/installers.hpp"
 #include "base/text.hpp"
 #include "doctor/examination.hpp"
@@ -70,7 +71,7 @@ std::optional<Version> Examination::recommended_toolkit() const {
 }
 
 std::string Examination::switch_to(const InstalledToolkit& toolkit) const {
-  std::string command = "export PATH=" + shell_quote(system::folder_of(toolkit.nvcc)) + ":$PATH";
+  std::string command = advice::prepend_to_path(system::folder_of(toolkit.nvcc));
   for (const Pointer& pointer : facts.pointers) {
     if (pointer.kind != Pointer::Kind::variable || pointer.release == toolkit.release) continue;
     command += fmt::format(" {}={}", pointer.name,
@@ -113,7 +114,7 @@ std::string Examination::drop_from_library_path(const std::string& folder) const
   const std::string rest = join(kept, ":");
   return fmt::format(
       "take {} out of LD_LIBRARY_PATH: {}", folder,
-      rest.empty() ? "unset LD_LIBRARY_PATH" : "export LD_LIBRARY_PATH=" + shell_quote(rest));
+      rest.empty() ? "unset LD_LIBRARY_PATH" : advice::export_command("LD_LIBRARY_PATH", rest));
 }
 
 std::string toolkit_remark(const compat::Tables& tables, const Facts& facts,

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "advice/environment.hpp"
 #include "base/causes.hpp"
-#include "base/text.hpp"
 #include "doctor/examination.hpp"
 #include "machine/toolkit_places.hpp"
 #include "system/files.hpp"
@@ -70,7 +70,7 @@ void check_variable(Examination& exam, const InstalledToolkit* winner, const Poi
   Fixes fixes = {"unset " + pointer.name};
   if (winner != nullptr) {
     const std::string& value = pointer.name == "CUDACXX" ? winner->nvcc : winner->root;
-    fixes = {fmt::format("export {}={}", pointer.name, shell_quote(value))};
+    fixes = {advice::export_command(pointer.name, value)};
   }
   if (!pointer.exists) {
     exam.report(cause::wrong_toolkit, Severity::warning,
@@ -117,7 +117,7 @@ void check_pointer(Examination& exam, const InstalledToolkit& winner, const Poin
     check_shadowed(exam, winner, pointer);
   } else if (pointer.kind == Pointer::Kind::ptxas && winner.ptxas_release == winner.release) {
     report("the first ptxas on PATH", "clang and XLA take that one",
-           "export PATH=" + shell_quote(folder_of(winner.ptxas)) + ":$PATH");
+           advice::prepend_to_path(folder_of(winner.ptxas)));
   } else if (pointer.kind == Pointer::Kind::runtime && pointer.release < winner.release) {
     report("the libcudart on LD_LIBRARY_PATH", "may lack functions that a new build calls",
            exam.drop_from_library_path(folder_of(pointer.path)));

@@ -1,27 +1,16 @@
-set(
-  topics
-  topics/architectures.cpp
-  topics/cuda_errors.cpp
-  topics/driver_age.cpp
-  topics/driver_parts.cpp
-  topics/features.cpp
-  topics/host_compiler.cpp
-  topics/host_libc.cpp
-  topics/images.cpp
-  topics/libraries.cpp
-  topics/llvm.cpp
-  topics/missing_toolkit.cpp
-  topics/mixed_toolkits.cpp
-  topics/other_failures.cpp
-  topics/ptx.cpp
-  topics/setting.cpp
-)
 _fdtdk_add_internal_library(
   explain
-  advice.cpp anchor_search.cpp explain.cpp facts.cpp
-  inquiry.cpp line_prefix.cpp pattern.cpp placeholders.cpp reader.cpp setting.cpp window.cpp
-  ${topics}
+  explain.cpp match/anchor_search.cpp match/facts.cpp match/filters.cpp match/line_marks.cpp
+  match/line_prefix.cpp match/pattern.cpp match/pattern_files.cpp match/pattern_variables.cpp
+  match/placeholders.cpp match/reader.cpp match/window.cpp rules/architectures.cpp
+  rules/driver_age.cpp rules/driver_parts.cpp rules/features.cpp rules/fixes.cpp
+  rules/host_compiler.cpp rules/host_libc.cpp rules/images.cpp rules/inquiry.cpp
+  rules/libraries.cpp rules/llvm.cpp rules/missing_toolkit.cpp rules/mixed_toolkits.cpp
+  rules/other_failures.cpp rules/own_findings.cpp rules/ptx.cpp rules/setting.cpp
 )
-# They use the same names on purpose.
-set_property(SOURCE ${topics} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(fdtdk_explain PUBLIC fdtdk_compat PRIVATE fdtdk_advice fdtdk_plan fmt::fmt)
+target_link_libraries(
+  fdtdk_explain
+  PUBLIC fdtdk_compat
+  PRIVATE fdtdk_advice fdtdk_plan fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+)
+_fdtdk_embed_json(fdtdk_explain fdtdk::explain pattern_texts "${CMAKE_CURRENT_SOURCE_DIR}/patterns")

@@ -4,8 +4,7 @@
 #include <iterator>
 #include <tuple>
 
-#include "base/text.hpp"
-#include "explain/topics/topics.hpp"
+#include "explain/rules/rules.hpp"
 
 namespace fdtdk::explain {
 namespace {
@@ -31,26 +30,18 @@ bool repeats_error(const Conclusion& conclusion, const std::vector<Conclusion>& 
   return !is_error(conclusion) && std::any_of(errors.begin(), errors.end(), has_line);
 }
 
-/// Whether the line is an exception or a compiler's error, and so what stopped the program.
-bool is_fatal(const Line& line) {
-  const std::string text = to_lower(line.text);
-  const auto has = [&](const char* words) { return contains(text, words); };
-  const auto fatal = {"error:", "error :", "error(", "exception:", "fatal", "what():"};
-  const auto outlived = {"warn", "dlerror", "falling back", "fall back"};
-  return std::any_of(fatal.begin(), fatal.end(), has) &&
-         std::none_of(outlived.begin(), outlived.end(), has);
-}
-
 /// Wording that only suggests a cause is the best lead there is, once a program has died of it.
 void promote_last_words(std::vector<Conclusion>& conclusions, const Inquiry& inquiry) {
   const bool has_better = std::any_of(conclusions.begin(), conclusions.end(), is_error);
   if (has_better || !inquiry.other_failures.empty()) return;
   for (Conclusion& conclusion : conclusions) {
-    if (is_fatal(conclusion.lines.front())) conclusion.finding.severity = Severity::error;
+    const Line& line = conclusion.lines.front();
+    if (line.is(Mark::fatal) && !line.is(Mark::survived))
+      conclusion.finding.severity = Severity::error;
   }
 }
 
-/// Drops what a better conclusion accounts for, and what a program outlived only to fail for
+/// Drops what a better conclusion accounts for, and what a program survived only to fail for
 /// another reason.
 void drop_side_effects(std::vector<Conclusion>& conclusions, const Inquiry& inquiry) {
   const bool explained =
@@ -83,8 +74,13 @@ void add_lines(std::vector<Line>& lines, const std::vector<Line>& more) {
 
 Explanation explain(const compat::Tables& tables, const Facts& facts) {
   Inquiry inquiry(tables, facts);
-  for (const Topic& topic : topics()) {
-    if (topic.reason != nullptr) topic.reason(inquiry);
+  // Other failures come early, since they show what the program survived.
+  for (const auto rule :
+       {judge_own_findings, judge_other_failures, judge_driver_age, judge_driver_parts,
+        judge_images, judge_ptx, judge_architectures, judge_features, judge_host_compiler,
+        judge_host_libc, judge_mixed_toolkits, judge_missing_toolkit, judge_llvm,
+        judge_libraries}) {
+    rule(inquiry);
   }
   std::vector<Conclusion> conclusions(inquiry.conclusions.begin(), inquiry.conclusions.end());
   promote_last_words(conclusions, inquiry);

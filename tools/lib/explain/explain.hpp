@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "compat/tables.hpp"
-#include "explain/facts.hpp"
+#include "explain/match/facts.hpp"
 
 namespace fdtdk::explain {
 

@@ -85,9 +85,7 @@ class Clang : public Consumer {
   }
 
   std::string how_to_install(Version release) const override {
-    // clang's own header includes one of cuRAND's, which conda packages apart.
-    const std::string command = advice::install_toolkit_command(tables_, release);
-    return starts_with(command, "conda ") ? command + " libcurand-dev" : command;
+    return advice::install_toolkit_for_clang(tables_, release);
   }
 
   std::optional<Version> clang_version() const override { return version_; }

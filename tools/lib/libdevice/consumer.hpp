@@ -12,7 +12,7 @@
 
 namespace fdtdk::libdevice {
 
-/// A search that ends where the consumer's does, which may be at a place without a sound file.
+/// A search that ends where the consumer's does, which may be at a place without a valid file.
 class Trail {
  public:
   /// Notes a place that the consumer passes over.
@@ -49,7 +49,7 @@ class Consumer {
   /// Its search in this environment. Unless `root` is empty, its own setting points there.
   virtual Trail search(const std::string& root) const = 0;
 
-  /// The flag or shell command that makes it take a sound file. Absent if nothing would.
+  /// The flag or shell command that makes it take a valid file. Absent if nothing would.
   virtual std::optional<std::string> setting_for(const std::string& file) const = 0;
 
   /// How to install a libdevice that it finds.
@@ -68,8 +68,5 @@ std::unique_ptr<Consumer> make_clang(const compat::Tables& tables, int sm,
 std::unique_ptr<Consumer> make_xla();
 std::unique_ptr<Consumer> make_numba(const compat::Tables& tables);
 std::unique_ptr<Consumer> make_triton(const compat::Tables& tables);
-
-/// "export NAME=VALUE", quoted for a shell.
-std::string export_command(const std::string& name, const std::string& value);
 
 }  // namespace fdtdk::libdevice

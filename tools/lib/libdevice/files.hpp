@@ -16,8 +16,8 @@ inline constexpr const char* single_name = "libdevice.10.bc";
 struct Attempt {
   std::string place;
   std::string origin;   ///< Why it was tried: "CUDA_HOME".
-  std::string problem;  ///< Completes "PLACE ...". Empty if it has a sound file.
-  std::string file;     ///< The one that it has, sound or not.
+  std::string problem;  ///< Completes "PLACE ...". Empty if it has a valid file.
+  std::string file;     ///< The one that it has, valid or not.
 
   bool succeeded() const { return problem.empty(); }
 };

@@ -18,9 +18,8 @@ std::string title_of(Llvm llvm) {
 }
 
 std::string use_newer(Llvm llvm) {
-  return fmt::format("use {0} or later: conda create -y -p ~/llvm-{1} -c conda-forge {2}={1}",
-                     title_of(llvm), llvm_name(llvm.version),
-                     llvm.is_clang ? "clangxx" : "llvmdev");
+  return fmt::format("use {} or later: {}", title_of(llvm),
+                     advice::install_llvm_command(llvm.version, llvm.is_clang));
 }
 
 // The driver compiles plain PTX for any later GPU.

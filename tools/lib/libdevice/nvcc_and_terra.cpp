@@ -1,11 +1,10 @@
 // The consumers that look in one folder only.
 
+#include "advice/environment.hpp"
 #include "advice/installers.hpp"
-#include "base/text.hpp"
 #include "libdevice/consumer.hpp"
-#include "system/files.hpp"
-
 #include "machine/toolkits.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::libdevice {
 namespace {
@@ -54,7 +53,7 @@ class Nvcc : public OneFolderConsumer {
     const std::string root = root_of(file);
     const auto toolkit = describe_toolkit(root.empty() ? folder_of(folder_of(file)) : root);
     if (!toolkit || toolkit->libdevice_folder != real_path(folder_of(file))) return std::nullopt;
-    return "export PATH=" + shell_quote(folder_of(toolkit->nvcc)) + ":$PATH";
+    return advice::prepend_to_path(folder_of(toolkit->nvcc));
   }
 };
 
@@ -74,7 +73,7 @@ class Terra : public OneFolderConsumer {
 
   std::optional<std::string> setting_for(const std::string& file) const override {
     const std::string root = root_of(file);
-    return root.empty() ? std::nullopt : std::optional(export_command("CUDA_HOME", root));
+    return root.empty() ? std::nullopt : std::optional(advice::export_command("CUDA_HOME", root));
   }
 
  private:

@@ -2,7 +2,9 @@
 
 #include <cstdlib>
 
+#include "advice/environment.hpp"
 #include "advice/installers.hpp"
+#include "advice/python_packages.hpp"
 #include "base/text.hpp"
 #include "libdevice/consumer.hpp"
 #include "libdevice/installed.hpp"
@@ -17,11 +19,6 @@ using namespace system;
 
 Attempt try_root(const std::string& root, const std::string& origin) {
   return try_file(root + "/nvvm/libdevice/" + single_name, origin);
-}
-
-std::string install_wheel(Version release) {
-  if (release.major >= 13) return fmt::format("pip install 'nvidia-nvvm=={}.*'", release.str());
-  return fmt::format("pip install 'nvidia-cuda-nvcc-cu{}=={}.*'", release.major, release.str());
 }
 
 /// TensorFlow and JAX. JAX finds a root of its own, which then replaces the one in XLA_FLAGS.
@@ -66,7 +63,9 @@ class Xla : public Consumer {
         shell_quote(file), point_to("\"$HOME\"/xla-cuda"));
   }
 
-  std::string how_to_install(Version release) const override { return install_wheel(release); }
+  std::string how_to_install(Version release) const override {
+    return advice::pip_install_libdevice(release);
+  }
 
  private:
   static std::string data_dir_flag() {
@@ -134,17 +133,14 @@ class Numba : public Consumer {
   std::optional<std::string> setting_for(const std::string& file) const override {
     const std::string root = root_of(file);
     const bool takes_it = !root.empty() && search(root).attempts().back().file == file;
-    return takes_it ? std::optional(export_command("CUDA_HOME", root)) : std::nullopt;
+    return takes_it ? std::optional(advice::export_command("CUDA_HOME", root)) : std::nullopt;
   }
 
   std::string how_to_install(Version release) const override {
-    if (python_.is_conda && release.major >= 12) {
-      return fmt::format("conda install -c conda-forge --force-reinstall cuda-nvcc-tools={}",
-                         release.str());
-    }
+    if (python_.is_conda && release.major >= 12) return advice::conda_install_libdevice(release);
     if (is_built_in() || release.major < 12)
       return advice::install_toolkit_command(tables_, release);
-    return install_wheel(release);
+    return advice::pip_install_libdevice(release);
   }
 
  private:
@@ -201,15 +197,13 @@ class Triton : public Consumer {
   }
 
   std::optional<std::string> setting_for(const std::string& file) const override {
-    return export_command(override_name, file);
+    return advice::export_command(override_name, file);
   }
 
   std::string how_to_install(Version /*release*/) const override {
     const std::string record = python_.find("triton-[0-9]*.dist-info");
-    if (record.empty()) return "pip install triton";
     const std::string_view version = value_after(record, "triton-", "/");
-    return "pip install --force-reinstall --no-deps " +
-           shell_quote("triton==" + std::string(version.substr(0, version.rfind('.'))));
+    return advice::reinstall_triton(version.substr(0, version.rfind('.')));
   }
 
  private:

@@ -182,10 +182,6 @@ class Examiner {
 
 }  // namespace
 
-std::string export_command(const std::string& name, const std::string& value) {
-  return "export " + name + "=" + shell_quote(value);
-}
-
 std::vector<std::string> consumer_names() {
   return {"nvcc", "clang", "xla", "numba", "triton", "terra"};
 }

@@ -21,9 +21,9 @@ struct Request {
 struct Report {
   std::string consumer;        ///< For people.
   std::vector<Attempt> tried;  ///< In order, up to the one that ended the search.
-  std::string path;            ///< Empty if the search gave no sound file.
+  std::string path;            ///< Empty if the search gave no valid file.
   std::optional<Version> release;
-  std::string setting;  ///< What makes the consumer take `path`, or else another sound file.
+  std::string setting;  ///< What makes the consumer take `path`, or else another valid file.
   std::optional<Llvm> llvm;
   std::optional<Version> llvm_needed;  ///< By the GPU.
   std::vector<Finding> findings;

@@ -10,7 +10,7 @@
 #include "base/exit_status.hpp"
 #include "base/text.hpp"
 #include "commands/commands.hpp"
-#include "explain/reader.hpp"
+#include "explain/match/reader.hpp"
 #include "render/explain.hpp"
 
 namespace fdtdk::cli {
@@ -43,7 +43,7 @@ void refuse_if_not_text(const std::string& name, std::string_view start) {
                   "\x7F"
                   "ELF") ||
       starts_with(start, "\x50\xED\x55\xBA")) {
-    fail(cause::unsupported_format, name + " is a binary, and no log", {"ptxcheck check PATH"});
+    fail(cause::unsupported_format, name + "  is a binary, not a log", {"ptxcheck check PATH"});
   }
 }
 

@@ -68,7 +68,8 @@ Command libdevice_command() {
            {"--for", &options->consumer, "PROGRAM", "Follow this program's own search order", false,
             libdevice::consumer_names()},
            {"--llvm", &options->llvm, "VERSION", "Say whether this LLVM knows the GPU"},
-           {"--gpu", &options->gpu, "GPU", "Such as 7.5, sm_90a or H100"},
+           {"--gpu", &options->gpu, "GPU",
+            "A compute capability, architecture or product: 7.5, sm_90a or H100"},
            {"--print-path", &options->print_path, "", "Print only the file's path"},
            json_option(options->json)},
           [options] { return run_libdevice(*options); }};

@@ -135,7 +135,7 @@ std::vector<Section> sections(const compat::Tables& tables, const Facts& facts) 
           {"GPUs", gpu_lines(facts.driver)},
           {"Kernel module", {module ? module->text : no_module}},
           {"libcuda", libcuda_lines(facts.driver)},
-          {"Driver takes", limit_lines(tables, facts)},
+          {"Driver supports", limit_lines(tables, facts)},
           {"Toolkits", toolkit_lines(tables, facts)},
           {"nvcc", programs},
           {"Host compilers", compiler_lines(facts)},

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "explain/explain.hpp"
-#include "explain/setting.hpp"
+#include "explain/rules/setting.hpp"
 
 namespace fdtdk::cli {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "advice/installers.hpp"
 #include "base/causes.hpp"
 #include "base/text.hpp"
 #include "binary/decompress.hpp"
@@ -68,10 +69,7 @@ Finding hopeless(const compat::Tables& tables, const CodeModule& module,
 }
 
 std::string install_advice(const Assembler& ptxas) {
-  return fmt::format(
-      "install one without root, and add --toolkit ptxas-{0}: python3 -m pip install --no-deps "
-      "--target ptxas-{0} {1}",
-      ptxas.release.str(), compat::Tables::builtin().ptxas_packages.at(ptxas.release));
+  return advice::install_ptxas_advice(compat::Tables::builtin(), ptxas.release);
 }
 
 Finding lacks_ptxas(const Recipe& wanted, const std::vector<Assembler>& at_hand,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "advice/installers.hpp"
 #include "base/causes.hpp"
 #include "base/text.hpp"
 #include "binary/elf.hpp"
@@ -87,11 +88,6 @@ Fit fit_of(const compat::Tables& tables, const Copy& copy, const compat::Target&
   }
 }
 
-std::string wheel_of(int cuda_major) {
-  return cuda_major < 13 ? fmt::format("nvidia-cufft-cu{}", cuda_major)
-                         : fmt::format("'nvidia-cufft=={}.*'", cuda_major - soname_to_cuda);
-}
-
 }  // namespace
 
 Choice choose(const compat::Tables& tables, const std::vector<Copy>& copies,
@@ -144,10 +140,7 @@ Finding explain_absence(const compat::Tables& tables, const Choice& choice,
   if (!place.empty()) finding.fixes.push_back(fmt::format("unset {}", path_variable));
   const auto release = plan::plan_build(tables, {target}).recommended;
   if (release && release->major >= 11) {
-    finding.fixes.push_back(
-        fmt::format("install CUDA {0}'s, which needs no root: pip install --target ~/cufft-{0} {1} "
-                    "&& export {2}=~/cufft-{0}",
-                    release->major, wheel_of(release->major), path_variable));
+    finding.fixes.push_back(advice::install_cufft_advice(release->major, path_variable));
     finding.fixes.push_back(fmt::format("load the module of a CUDA {} toolkit", release->major));
   }
   return finding;

@@ -1,0 +1,147 @@
+// A host compiler that the toolkit refuses, or whose headers it cannot read.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "advice/installers.hpp"
+#include "base/causes.hpp"
+#include "compat/host_compilers.hpp"
+#include "explain/rules/fixes.hpp"
+#include "explain/rules/rules.hpp"
+
+namespace fdtdk::explain {
+namespace {
+
+using compat::HostFamily;
+
+std::string use_compiler(const Inquiry& inquiry, HostFamily family, int newest) {
+  const std::string program =
+      fmt::format("{}-{}", family == HostFamily::gcc ? "g++" : "clang++", newest);
+  const char* flag = inquiry.facts.mentions(software::cmake)
+                         ? "-DCMAKE_CUDA_HOST_COMPILER="
+                         : (inquiry.facts.mentions(software::pytorch) ? "CC=" : "-ccbin ");
+  const auto install = advice::install_compiler_command(family, newest);
+  return fmt::format("give nvcc {} {}: {}{}{}", to_string(family), newest, flag, program,
+                     install ? "; or install it without root: " + *install : "");
+}
+
+void refused_msvc(Inquiry& inquiry, const Sighting& symptom) {
+  const Sighting* toolkit = inquiry.setting.compiler;
+  const auto newest = toolkit != nullptr ? compat::newest_host_compiler(
+                                               inquiry.tables, *toolkit->have, HostFamily::msvc)
+                                         : std::nullopt;
+  inquiry
+      .conclude(
+          cause::host_compiler_unsupported, symptom,
+          describe_toolkit(toolkit) + " does not work with this Visual Studio",
+          {newest ? fmt::format("install the MSVC toolset 14.{0} or older, and select it: "
+                                "vcvars64.bat -vcvars_ver=14.{1}",
+                                *newest % 100, *newest % 100 / 10)
+                  : "use a Visual Studio that the toolkit names, from its x64 Native Tools prompt",
+           newer_toolkit(inquiry, symptom.have)})
+      .ranked(Rank::root)
+      .citing(toolkit);
+}
+
+void refused_compiler(Inquiry& inquiry, const Sighting& symptom, HostFamily family) {
+  const Sighting* toolkit = inquiry.setting.compiler;
+  const Sighting* used =
+      inquiry.facts.first(family == HostFamily::gcc ? Sign::gcc_version : Sign::clang_version);
+  std::optional<int> newest;
+  if (toolkit != nullptr)
+    newest = compat::newest_host_compiler(inquiry.tables, *toolkit->have, family);
+  if (symptom.need) newest = symptom.need->major;
+  if (used != nullptr && used->have->major <= newest) used = nullptr;
+  std::optional<Version> first;
+  if (used != nullptr || newest) {
+    first = compat::first_toolkit_for_host(inquiry.tables, family,
+                                           used != nullptr ? used->have->major : *newest + 1);
+  }
+  const std::string limit = newest ? fmt::format("takes {} up to {}", to_string(family), *newest)
+                                   : fmt::format("refuses this version of {}", to_string(family));
+  inquiry
+      .conclude(cause::host_compiler_unsupported, symptom,
+                fmt::format("{} {}{}", describe_toolkit(toolkit), limit,
+                            used != nullptr
+                                ? fmt::format(", and the host compiler is {}", used->have->major)
+                                : ""),
+                {newest ? use_compiler(inquiry, family, *newest)
+                        : "give nvcc an older compiler with -ccbin",
+                 newer_toolkit(inquiry, first)})
+      .ranked(Rank::root)
+      .citing(used);
+}
+
+void judge_host_refusal(Inquiry& inquiry) {
+  const Sighting* symptom = inquiry.facts.first(Sign::host_refused);
+  if (symptom == nullptr) return;
+  for (const Sighting& seen : inquiry.facts.all(Sign::host_refused)) {
+    if (seen.need || seen.have) symptom = &seen;
+  }
+  if (symptom->name == host::msvc) {
+    refused_msvc(inquiry, *symptom);
+  } else if (symptom->name == host::gcc || symptom->name == host::clang) {
+    refused_compiler(inquiry, *symptom,
+                     symptom->name == host::gcc ? HostFamily::gcc : HostFamily::clang);
+  } else {
+    inquiry.conclude(
+        cause::host_compiler_unsupported, *symptom,
+        "nvcc does not support this host compiler or its version",
+        {"give nvcc another with -ccbin; this lists those that it takes: ptxcheck doctor"});
+  }
+}
+
+void header_clash(Inquiry& inquiry, const Sighting& symptom) {
+  const Sighting* used = inquiry.facts.first(Sign::gcc_version);
+  const Sighting* toolkit = inquiry.setting.compiler;
+  std::optional<int> older;
+  std::optional<Version> first;
+  if (toolkit != nullptr)
+    older = compat::newest_host_compiler(inquiry.tables, *toolkit->have, HostFamily::gcc);
+  if (used != nullptr) {
+    older = std::min(older.value_or(used->have->major), used->have->major - 1);
+    first = compat::first_toolkit_for_host(inquiry.tables, HostFamily::gcc, used->have->major);
+  }
+  if (symptom.need) first = symptom.need;
+  if (first <= version_of(toolkit)) first.reset();
+  inquiry
+      .conclude(cause::host_compiler_unsupported, symptom,
+                fmt::format("{} is too old for the headers of {} ({})",
+                            toolkit != nullptr ? describe_toolkit(toolkit) : "this nvcc",
+                            used != nullptr ? fmt::format("GCC {}", used->have->major)
+                                            : "the host compiler",
+                            symptom.name),
+                {older ? use_compiler(inquiry, HostFamily::gcc, *older)
+                       : "give nvcc an older compiler with -ccbin",
+                 newer_toolkit(inquiry, first)})
+      .citing(toolkit);
+}
+
+// GCC's own errors are about CUDA only in a CUDA build, but for the one that only nvcc provokes.
+bool is_from_nvcc(const Facts& facts, const Sighting& clash) {
+  const bool by_gcc =
+      clash.name == subject::parameter_packs || clash.lines.back().is(Mark::gcc_diagnostic);
+  return !by_gcc || facts.mentions(software::cuda) || facts.mentions(software::nvcc);
+}
+
+}  // namespace
+
+void judge_host_compiler(Inquiry& inquiry) {
+  judge_host_refusal(inquiry);
+  const Sighting* clash = inquiry.facts.first(Sign::host_clash);
+  if (clash != nullptr && is_from_nvcc(inquiry.facts, *clash)) {
+    (clash->name == host::msvc ? refused_msvc : header_clash)(inquiry, *clash);
+  }
+  if (const Sighting* seen = inquiry.facts.first(Sign::host_missing)) {
+    inquiry
+        .conclude(
+            cause::host_compiler_unsupported, *seen, "nvcc finds no host compiler that it can run",
+            {inquiry.setting.os == compat::Os::windows
+                 ? "build from Visual Studio's x64 Native Tools prompt, or name cl.exe with -ccbin"
+                 : "install the g++ that goes with this gcc, or name one with -ccbin"})
+        .ranked(Rank::vague);
+  }
+}
+
+}  // namespace fdtdk::explain

@@ -1,0 +1,126 @@
+// Parts of several toolkits in one build, a stale one, or one that the code does not accept.
+
+#include <fmt/format.h>
+
+#include "advice/environment.hpp"
+#include "base/causes.hpp"
+#include "explain/rules/fixes.hpp"
+#include "explain/rules/rules.hpp"
+
+namespace fdtdk::explain {
+namespace {
+
+std::string unify(const Inquiry& inquiry, const Sighting& symptom) {
+  if (symptom.name == subject::package_and_libraries) {
+    return "take other CUDA and cuDNN folders out of LD_LIBRARY_PATH, so that the package loads "
+           "its own";
+  }
+  if (inquiry.facts.mentions(software::python) && symptom.name != subject::pytorch_and_nvcc) {
+    return "give every CUDA package of the environment one version; this lists them: pip list | "
+           "grep -iE 'nvidia|cuda|torch'";
+  }
+  return advice::select_one_toolkit;
+}
+
+void toolkits_mixed(Inquiry& inquiry, const Sighting& symptom) {
+  const bool has_versions = symptom.have && symptom.need;
+  const Needs wanted{{}, symptom.need, symptom.need};
+  inquiry
+      .conclude(cause::wrong_toolkit, symptom,
+                fmt::format("{} are from different versions of CUDA{}", symptom.name,
+                            has_versions ? fmt::format(": {} is in use, and {} is needed",
+                                                       symptom.have->str(), symptom.need->str())
+                                         : ""),
+                {has_versions ? build_with(inquiry, wanted) : "",
+                 has_versions && symptom.name == subject::pytorch_and_nvcc
+                     ? install_package(inquiry, {{}, Version{symptom.have->major, 0}, symptom.have})
+                     : "",
+                 unify(inquiry, symptom), ask_doctor_for_toolkits})
+      .ranked(has_versions ? Rank::root : Rank::plain);
+}
+
+void toolkit_too_old(Inquiry& inquiry, const Sighting& symptom) {
+  const Sighting* toolkit = symptom.have ? &symptom : inquiry.setting.compiler;
+  const bool log_has_newer = !symptom.have && version_of(toolkit) >= symptom.need;
+  Needs needs = needs_of_gpu(inquiry);
+  needs.at_least = symptom.need;
+  inquiry
+      .conclude(
+          cause::wrong_toolkit, symptom,
+          fmt::format(
+              "{} needs CUDA {}, and the build uses {}", symptom.name, symptom.need->str(),
+              toolkit == nullptr || log_has_newer ? "an older toolkit" : describe_toolkit(toolkit)),
+          {log_has_newer ? "" : build_with(inquiry, needs),
+           "if it is installed, point CUDA_HOME and CUDACXX at it, and delete the build folder",
+           ask_doctor_for_toolkits})
+      .citing(toolkit);
+}
+
+void toolkit_too_new(Inquiry& inquiry, const Sighting& symptom) {
+  Needs needs = needs_of_gpu(inquiry);
+  needs.at_most = Version{symptom.code - 1, 99};
+  inquiry.conclude(
+      cause::wrong_toolkit, symptom,
+      fmt::format("the build uses {}, which CUDA {} removed", symptom.name, symptom.code),
+      {"use a newer version of the code", build_with(inquiry, needs)});
+}
+
+void toolkit_refused(Inquiry& inquiry, const Sighting& symptom) {
+  if (symptom.lines.front().is(Mark::names_driver)) return;
+  inquiry
+      .conclude(
+          cause::wrong_toolkit, symptom,
+          "the program does not accept " + describe_toolkit(inquiry.setting.compiler),
+          {"point CUDA_HOME and PATH at a toolkit that its manual names", ask_doctor_for_toolkits})
+      .ranked(Rank::vague)
+      .citing(inquiry.setting.compiler);
+}
+
+const Sighting* version_marked(const Facts& facts, Mark mark) {
+  for (const Sighting& seen : facts.all(Sign::compiler_version)) {
+    if (seen.lines.front().is(mark)) return &seen;
+  }
+  return nullptr;
+}
+
+// CMake looks for nvcc and for the libraries separately, and does not compare them.
+void cmake_found_two(Inquiry& inquiry) {
+  const Sighting* compiler = version_marked(inquiry.facts, Mark::cmake_compiler);
+  const Sighting* found = version_marked(inquiry.facts, Mark::cmake_libraries);
+  if (compiler == nullptr || found == nullptr || compiler->have == found->have) return;
+  inquiry
+      .conclude(cause::wrong_toolkit, *found,
+                fmt::format("CMake took nvcc from CUDA {}, and the libraries from CUDA {}",
+                            compiler->have->str(), found->have->str()),
+                {"set CUDACXX and CUDAToolkit_ROOT to one toolkit, and delete the build folder",
+                 ask_doctor_for_toolkits})
+      .citing(compiler)
+      .finding.severity = Severity::warning;
+}
+
+}  // namespace
+
+void judge_mixed_toolkits(Inquiry& inquiry) {
+  for (const Sighting& seen : inquiry.facts.all(Sign::toolkits_mixed)) {
+    // PyTorch reports a minor mismatch, which minor version compatibility covers.
+    if (!seen.lines.front().is(Mark::minor_mismatch)) toolkits_mixed(inquiry, seen);
+  }
+  if (const Sighting* seen = inquiry.facts.first(Sign::toolkit_too_old))
+    toolkit_too_old(inquiry, *seen);
+  if (const Sighting* seen = inquiry.facts.first(Sign::toolkit_too_new))
+    toolkit_too_new(inquiry, *seen);
+  cmake_found_two(inquiry);
+  if (const Sighting* seen = inquiry.facts.first(Sign::toolkit_refused))
+    toolkit_refused(inquiry, *seen);
+  if (const Sighting* seen = inquiry.facts.first(Sign::stale_path)) {
+    inquiry.conclude(
+        cause::wrong_toolkit, *seen,
+        "the build remembers " + seen->name + ", from a toolkit that is no longer there",
+        {"delete the build folder, or at least CMakeCache.txt, and configure again; make clean "
+         "keeps the old paths",
+         "if the path comes from a prebuilt dependency, rebuild that, or install the toolkit that "
+         "it names"});
+  }
+}
+
+}  // namespace fdtdk::explain
