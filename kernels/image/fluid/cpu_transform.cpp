@@ -2,25 +2,18 @@
 
 #include <algorithm>
 #include <complex>
+#include <unsupported/Eigen/FFT>
 #include <vector>
 
 #include "image/engine.hpp"
 #include "image/fluid/transform.hpp"
-
-#ifdef FDTDK_KISS_FFT
-#include "image/fluid/kiss_fft.hpp"
-using LibraryFft = fdtdk::image::detail::KissFft;
-#else
-#include "image/fluid/eigen_fft.hpp"
-using LibraryFft = fdtdk::image::detail::EigenFft;
-#endif
 
 namespace fdtdk::image::detail {
 namespace {
 
 using Wave = std::complex<double>;
 
-// The libraries take p operations a sample for each prime factor p.
+// Eigen's FFT takes p operations a sample for each prime factor p.
 bool has_large_factor(Offset size) {
   for (int factor = 2; factor < 24; ++factor) {
     while (size % factor == 0) size /= factor;
@@ -28,15 +21,14 @@ bool has_large_factor(Offset size) {
   return size > 1;
 }
 
-/// The forward FFT of one line, for one thread. Bluestein's identity turns a length that the
-/// library is slow at into a convolution of a length that it is quick at.
+/// The forward FFT of one line, for one thread. Bluestein's identity turns a length with a large
+/// prime factor into a convolution of a length that has none.
 class LineFft {
  public:
   explicit LineFft(Offset size)
       : size_(size),
         line_(has_large_factor(size) ? quick_size(2 * size - 1) : size),
-        result_(line_.size()),
-        fft_(line_.size()) {
+        result_(line_.size()) {
     if (has_large_factor(size)) prepare_convolution();
     transform();  // so that no later call allocates
   }
@@ -58,7 +50,7 @@ class LineFft {
  private:
   const Wave* transform() {
     if (size_ == 1) return line_.data();
-    fft_.run(line_.data(), result_.data());
+    fft_.fwd(result_.data(), line_.data(), static_cast<Eigen::Index>(line_.size()));
     return result_.data();
   }
 
@@ -75,7 +67,7 @@ class LineFft {
 
   Offset size_;
   std::vector<Wave> line_, result_, chirp_, filter_;
-  LibraryFft fft_;
+  Eigen::FFT<double> fft_;
 };
 
 Complex rounded(Wave value) {

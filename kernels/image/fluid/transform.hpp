@@ -21,7 +21,7 @@ class Transform {
   virtual void backward(Complex* spectrum, float* out, float* work) = 0;
 };
 
-/// No size of 1 may come before a larger one. These throw if their library is missing.
+/// No size of 1 may come before a larger one. The second throws if no cuFFT fits.
 std::unique_ptr<Transform> plan_on_cpu(const Size& size, int channels);
 std::unique_ptr<Transform> plan_on_gpu(const Device& gpu, StreamHandle stream, const Size& size,
                                        int channels);

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "kernels/image/solvers/data.hpp"
-#include "support/expect_error.hpp"
 
 namespace fdtdk::test {
 
@@ -30,10 +29,8 @@ class SolversOnCpu : public testing::Test {
     deform_rigidly(context, depth, field, rigid);
     assign(context, depth, picture);
     draw_deformed(context, depth, depth, field, picture);
-    if (FDTDK_TEST_HAS_CPU_FFT != 0) {
-      register_images(context, picture, depth, field, registration);
-      apply_fluid(context, field, field);
-    }
+    register_images(context, picture, depth, field, registration);
+    apply_fluid(context, field, field);
     return shape_from_shading(context, depth, picture, field, refined, shading).cost;
   }
 
@@ -66,12 +63,7 @@ TEST_F(SolversOnCpu, GiveTheSameBitsWithAnyThreads) {
   omp_set_num_threads(usual);
 }
 
-TEST_F(SolversOnCpu, TakeTheScratchOfTheManualOrSayThatAnFftIsMissing) {
-  if (FDTDK_TEST_HAS_CPU_FFT == 0) {
-    EXPECT_TRUE(throws("runtime-library-missing", "needs KISS FFT or Eigen",
-                       [&] { solve_fluid(context, field, field); }));
-    return;
-  }
+TEST_F(SolversOnCpu, TakeTheScratchOfTheManual) {
   const auto images = [&] {
     return static_cast<double>(context.scratch_bytes()) / static_cast<double>(4 * grid.count());
   };

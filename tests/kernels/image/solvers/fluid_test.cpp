@@ -17,7 +17,6 @@ class FftTest : public DeviceTest {
   void SetUp() override {
     DeviceTest::SetUp();
     if (IsSkipped() || HasFatalFailure()) return;
-    if (!device.is_gpu() && FDTDK_TEST_HAS_CPU_FFT == 0) GTEST_SKIP() << "built without an FFT";
     context = Context(device);
   }
 
