@@ -8,19 +8,26 @@ fdtdk_add_kernels(
 
 _fdtdk_add_component_library(
   image
-  checks.cpp differences.cpp engine.cpp filtering.cpp filters.cpp grid.cpp pointwise.cpp
+  checks.cpp differences.cpp engine.cpp filtering.cpp filters.cpp grid.cpp noise.cpp pointwise.cpp
   reduction.cpp total_variation.cpp transport.cpp warping.cpp
 )
 target_link_libraries(
   fdtdk_image
   PUBLIC fdtdk_runtime
-  PRIVATE $<BUILD_INTERFACE:fdtdk_image_device> fdtdk_base fmt::fmt OpenMP::OpenMP_CXX
+  PRIVATE
+    $<BUILD_INTERFACE:fdtdk_image_device>
+    fdtdk_base
+    fmt::fmt
+    OpenMP::OpenMP_CXX
+    $<BUILD_INTERFACE:Eigen3::Eigen>
 )
-# It must see infinities and NaNs, and keep the order of its sums.
+target_compile_definitions(fdtdk_image PRIVATE EIGEN_MPL2_ONLY)
+# The library must see infinities and NaNs, and keep the order of its sums.
 target_compile_options(fdtdk_image PRIVATE -fno-fast-math -fno-math-errno)
 
 add_subdirectory(fluid)
 add_subdirectory(least_squares)
+add_subdirectory(registration)
 fdtdk_check_target(fdtdk_image)
 
 if(NOT BUILD_SHARED_LIBS)

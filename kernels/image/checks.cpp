@@ -56,6 +56,10 @@ double finest_spacing(const Grid& grid) {
   return *std::min_element(grid.spacing.begin(), grid.spacing.begin() + grid.dimensions());
 }
 
+double cell_volume(const Grid& grid) {
+  return grid.spacing[0] * grid.spacing[1] * (grid.dimensions() == 3 ? grid.spacing[2] : 1);
+}
+
 bool is_same_grid(const Grid& a, const Grid& b) {
   return a.size == b.size && differing_property(a, b) == nullptr;
 }

@@ -16,6 +16,8 @@ std::string text_of(const Size& size);
 
 /// Of the axes that the grid has.
 double finest_spacing(const Grid& grid);
+/// In 2D it is an area.
+double cell_volume(const Grid& grid);
 
 /// Whether the samples of two grids lie in the same places, but for a file's rounding.
 bool is_same_grid(const Grid& a, const Grid& b);

@@ -68,6 +68,19 @@ class Engine {
     return host;
   }
 
+  /// Copies to the device, after the stream's work.
+  template <class T>
+  void store(const T& value, T* place) const {
+    copy<T>(device_, {&value, 1}, {place, 1}, stream_);
+  }
+
+  /// Copies from the device into host memory that the next call reuses.
+  std::vector<float>& fetch_samples(const float* values, std::size_t count) {
+    host_samples_.resize(count);
+    copy<float>(device_, {values, count}, {host_samples_.data(), count}, stream_);
+    return host_samples_;
+  }
+
   /// Queues a copy within the device.
   void copy_floats(const float* from, float* to, std::size_t count) const {
     enqueue_copy<float>(device_, {from, count}, {to, count}, stream_);
@@ -109,6 +122,7 @@ class Engine {
   std::map<std::string_view, Kernel> kernels_;
   Buffer<double> partials_;
   std::vector<float> host_weights_;
+  std::vector<float> host_samples_;
   std::shared_ptr<void> fft_plans_;
   std::vector<Buffer<float>> scratch_;  // one for each depth of nested Scratch objects
   std::size_t scratch_in_use_ = 0;

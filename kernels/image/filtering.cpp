@@ -69,7 +69,7 @@ void send_weights(Engine& engine, const float* weights, Offset count, float* to)
 
 /// The planes for each block to march through. Every chunk reads `overlap` more than it makes, and
 /// the GPU takes the blocks in waves of `resident`.
-int quickest_chunk(Offset tiles, int planes, int overlap, int resident) {
+int fastest_chunk(Offset tiles, int planes, int overlap, int resident) {
   const auto steps = [&](Offset chunk) {
     return blocks_for(tiles * blocks_for(planes, chunk), std::max(resident, 1)) * (chunk + overlap);
   };
@@ -117,9 +117,9 @@ SeparablePlan::SeparablePlan(Engine& engine, const Extent& extent, const Separab
     return fits_tiles(axis) && filter.radius[axis] > 0 && filter.radius[axis] <= most_plane_radius;
   };
   const int fused_axes = fits_volume() ? 3 : fits_plane(0) && fits_plane(1) ? 2 : 0;
-  if (fused_axes > 0) trips_[trip_count_++] = {0, fused_axes - 1};
+  if (fused_axes > 0) sweeps_[sweep_count_++] = {0, fused_axes - 1};
   for (int axis = fused_axes; axis < 3; ++axis) {
-    if (filter.radius[axis] > 0) trips_[trip_count_++] = {axis, axis};
+    if (filter.radius[axis] > 0) sweeps_[sweep_count_++] = {axis, axis};
   }
 }
 
@@ -141,7 +141,7 @@ bool SeparablePlan::fits_volume() const {
 }
 
 std::size_t SeparablePlan::spare_size() const {
-  return trip_count_ > (in_place_ ? 0 : 1) ? Scratch::padded(extent_.count()) : 0;
+  return sweep_count_ > (in_place_ ? 0 : 1) ? Scratch::padded(extent_.count()) : 0;
 }
 
 std::size_t SeparablePlan::scratch_size() const {
@@ -153,19 +153,19 @@ std::size_t SeparablePlan::scratch_size() const {
 }
 
 void SeparablePlan::run(const float* in, float* out, float* scratch) const {
-  // The trips alternate between the two arrays, so that the last ends in `out` if it can.
-  float* to = in_place_ || trip_count_ % 2 == 0 ? scratch : out;
-  for (int trip = 0; trip < trip_count_; ++trip) {
-    run_trip(trips_[trip], in, to, scratch + spare_size());
+  // The sweeps alternate between the two arrays, so that the last ends in `out` if it can.
+  float* to = in_place_ || sweep_count_ % 2 == 0 ? scratch : out;
+  for (int sweep = 0; sweep < sweep_count_; ++sweep) {
+    run_sweep(sweeps_[sweep], in, to, scratch + spare_size());
     in = std::exchange(to, to == out ? scratch : out);
   }
   if (in != out) engine_.copy_floats(in, out, extent_.count());
 }
 
-void SeparablePlan::run_trip(const Trip& trip, const float* in, float* out, float* room) const {
-  const int axis = trip.first_axis;
-  if (trip.last_axis - axis == 2) return run_volume(in, out);
-  if (fits_tiles(axis)) return run_tiles(trip, in, out);
+void SeparablePlan::run_sweep(const Sweep& sweep, const float* in, float* out, float* room) const {
+  const int axis = sweep.first_axis;
+  if (sweep.last_axis - axis == 2) return run_volume(in, out);
+  if (fits_tiles(axis)) return run_tiles(sweep, in, out);
   Extent taps = {{1, 1, 1}};
   taps.size[axis] = 2 * filter_.radius[axis] + 1;
   correlate_channel(engine_, {extent_, taps, filter_.edges, weights_of(axis), in, out}, room);
@@ -182,8 +182,8 @@ void SeparablePlan::run_volume(const float* in, float* out) const {
                    {volume_threads},
                    0,
                    engine_.stream()};
-  const int chunk = quickest_chunk(Offset{launch.grid.x} * launch.grid.y, extent_.size[2],
-                                   2 * radius, kernel.resident_blocks(launch));
+  const int chunk = fastest_chunk(Offset{launch.grid.x} * launch.grid.y, extent_.size[2],
+                                  2 * radius, kernel.resident_blocks(launch));
   launch.grid.z = blocks_for(extent_.size[2], chunk);
   VolumePass pass = {extent_, filter_.edges, in, nullptr, chunk, {}};
   pass.out = out;
@@ -192,19 +192,19 @@ void SeparablePlan::run_volume(const float* in, float* out) const {
   kernel.launch(launch, pass);
 }
 
-void SeparablePlan::run_tiles(const Trip& trip, const float* in, float* out) const {
+void SeparablePlan::run_tiles(const Sweep& sweep, const float* in, float* out) const {
   // Along z, each plane of the image is one row of a wide array.
-  const int down = std::max(trip.last_axis, 1);
+  const int down = std::max(sweep.last_axis, 1);
   TilePass pass = {};
   pass.in = in;
   pass.out = out;
   pass.width = static_cast<int>(extent_.stride(down));
   pass.height = extent_.size[down];
-  pass.radius_x = trip.first_axis == 0 ? filter_.radius[0] : 0;
-  pass.radius_y = trip.last_axis > 0 ? filter_.radius[down] : 0;
+  pass.radius_x = sweep.first_axis == 0 ? filter_.radius[0] : 0;
+  pass.radius_y = sweep.last_axis > 0 ? filter_.radius[down] : 0;
   pass.edges = filter_.edges;
   pass.downwards = down == 2;
-  std::copy(weights_of(trip.first_axis), weights_of(trip.last_axis + 1), pass.weights);
+  std::copy(weights_of(sweep.first_axis), weights_of(sweep.last_axis + 1), pass.weights);
 
   const TileShape shape = tile_shape(pass.radius_x, pass.radius_y);
   pass.tiles_x = blocks_for(pass.width, shape.width);

@@ -32,8 +32,8 @@ class SeparablePlan {
   void run(const float* in, float* out, float* scratch) const;
 
  private:
-  /// The axes that one trip through memory filters.
-  struct Trip {
+  /// The axes that one sweep through memory filters.
+  struct Sweep {
     int first_axis, last_axis;
   };
 
@@ -42,15 +42,15 @@ class SeparablePlan {
   bool fits_volume() const;
   std::size_t spare_size() const;
   void run_volume(const float* in, float* out) const;
-  void run_tiles(const Trip& trip, const float* in, float* out) const;
-  void run_trip(const Trip& trip, const float* in, float* out, float* room) const;
+  void run_tiles(const Sweep& sweep, const float* in, float* out) const;
+  void run_sweep(const Sweep& sweep, const float* in, float* out, float* room) const;
 
   Engine& engine_;
   Extent extent_;
   Separable filter_;
   bool in_place_;
-  std::array<Trip, 3> trips_ = {};
-  int trip_count_ = 0;
+  std::array<Sweep, 3> sweeps_ = {};
+  int sweep_count_ = 0;
 };
 
 }  // namespace fdtdk::image::detail

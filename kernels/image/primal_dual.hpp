@@ -142,8 +142,8 @@ struct TvStage : TvProblem {
   }
 };
 
-/// Several iterations in one trip through memory, on a GPU. A block marches along the last axis
-/// through `chunk` slices. Each iteration spoils one cell on each side of its tile.
+/// Several iterations in one sweep through memory, on a GPU. A block marches along the last axis
+/// through `chunk` slices. Each iteration needs a halo of one cell on each side of the tile.
 struct TvMarch : TvProblem {
   TvState from, to;
   int chunk;

@@ -1,4 +1,5 @@
 #include "image/device/cells.cuh"
+#include "image/haar_details.hpp"
 #include "image/primal_dual.hpp"
 
 namespace fdtdk::image::detail {
@@ -29,7 +30,7 @@ class Marcher {
   static constexpr int along = dimensions - 1;
   static_assert(iterations > 1, "an iteration's exchange is reused after another's barrier");
 
-  /// What the threads tell their neighbours within a slice.
+  /// Shared memory, for the neighbours within a slice.
   struct Exchange {
     float q[along][threads];
     float w[threads];
@@ -68,7 +69,7 @@ class Marcher {
   }
 
  private:
-  /// It is 0 at the last sample and outside the image, which keeps q at 0 there.
+  /// The step is 0 at the last sample and outside the image, which keeps q at 0 there.
   FDTDK_CELL float dual_step(int at, int axis) const {
     return at >= 0 && at < job_.extent.size[axis] - 1 ? job_.dual_step * job_.per_unit[axis] : 0;
   }
@@ -108,7 +109,7 @@ class Marcher {
     float square = 0;
 #pragma unroll
     for (int axis = 0; axis < along; ++axis) {
-      // At the tile's rim any finite neighbour will do.
+      // At the halo's outer edge any finite neighbour will do.
       const int stride = axis == 0 ? 1 : width;
       divergence += job_.per_unit[axis] * (cell.q[axis] - exchange.q[axis][max(me - stride, 0)]);
       done.q[axis] += dual_step_[axis] * (exchange.w[min(me + stride, threads - 1)] - w_[i]);
@@ -156,6 +157,9 @@ extern "C" __global__ void __launch_bounds__(Marcher3d::threads, 1)
 }
 
 extern "C" __global__ void fdtdk_image_tv_stage(const TvStage operation) {
+  for_each_cell(operation);
+}
+extern "C" __global__ void fdtdk_image_haar_details(const HaarDetails operation) {
   for_each_cell(operation);
 }
 

@@ -1,4 +1,4 @@
-// A small separable filter along all three axes, in one trip through memory.
+// A small separable filter along all three axes, in one sweep through memory.
 //
 // A block marches along z. It filters each plane of its tile along x and y in shared memory, and
 // adds the result to the outputs that are still open, which live in registers.

@@ -7,14 +7,12 @@ fdtdk_add_kernels(
 
 target_sources(
   fdtdk_image
-  PRIVATE cpu_transform.cpp cufft_library.cpp gpu_transform.cpp operator.cpp registration.cpp
+  PRIVATE cpu_transform.cpp cufft_library.cpp gpu_transform.cpp operator.cpp
 )
 target_link_libraries(
   fdtdk_image
   PRIVATE $<BUILD_INTERFACE:fdtdk_fluid_device> fdtdk_cufft fdtdk_machine ${CMAKE_DL_LIBS}
-    $<BUILD_INTERFACE:Eigen3::Eigen>
 )
-target_compile_definitions(fdtdk_image PRIVATE EIGEN_MPL2_ONLY)
 
 if(NOT BUILD_SHARED_LIBS)
   install(

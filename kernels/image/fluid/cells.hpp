@@ -1,6 +1,6 @@
 #pragma once
 
-// The fluid operator at one frequency, and the passes of a registration's step.
+// The fluid operator at one frequency.
 
 #include "image/cell.hpp"
 
@@ -101,83 +101,6 @@ struct FluidSpectrum {
     for (int axis = 0; axis < 3; ++axis) {
       if (axis >= whole.dimensions()) continue;
       spectrum[axis * extent.count() + cell.index] = v[axis] - along * s[axis];
-    }
-  }
-};
-
-/// A field whose grid goes on past the image's, to sizes that an FFT is quick at.
-struct PaddedField {
-  Extent extent;
-  float inverse_spacing[3];
-  float* values;
-
-  FDTDK_CELL float& at(int axis, const Cell& cell) const {
-    return values[axis * extent.count() + extent.cell(cell.at[0], cell.at[1], cell.at[2]).index];
-  }
-};
-
-/// (fixed - warped) times the gradient of warped, summed over the channels, and 0 in the padding.
-struct ImageForce {
-  static constexpr const char* kernel = "fdtdk_image_force";
-  Extent extent;
-  Extent image;
-  PaddedField force;
-  const float* warped;
-  const float* fixed;
-  int channels;
-  float scale;  ///< For the values, so that no product of two overflows or vanishes.
-
-  FDTDK_CELL float component(int axis, const Cell& cell) const {
-    const Offset before = cell.at[axis] > 0 ? image.stride(axis) : 0;
-    const Offset after = cell.at[axis] + 1 < image.size[axis] ? image.stride(axis) : 0;
-    float sum = 0;
-    for (int channel = 0; channel < channels; ++channel) {
-      const Offset i = channel * image.count() + cell.index;
-      sum += (fixed[i] - warped[i]) * scale * ((warped[i + after] - warped[i - before]) * scale);
-    }
-    return sum * force.inverse_spacing[axis] * (before != 0 && after != 0 ? 0.5F : 1.0F);
-  }
-
-  FDTDK_CELL void operator()(const Cell& cell) const {
-    const bool inside =
-        cell.at[0] < image.size[0] && cell.at[1] < image.size[1] && cell.at[2] < image.size[2];
-    FDTDK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (axis >= image.dimensions()) continue;
-      force.at(axis, cell) =
-          inside ? component(axis, image.cell(cell.at[0], cell.at[1], cell.at[2])) : 0;
-    }
-  }
-};
-
-/// The largest component of the velocity, in samples.
-struct Speed {
-  static constexpr const char* kernel = "fdtdk_speed";
-  Extent extent;
-  PaddedField velocity;
-  float* out;
-
-  FDTDK_CELL void operator()(const Cell& cell) const {
-    float speed = 0;
-    FDTDK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (axis >= extent.dimensions()) continue;
-      speed = greatest(speed, fabsf(velocity.at(axis, cell)) * velocity.inverse_spacing[axis]);
-    }
-    out[cell.index] = speed;
-  }
-};
-
-struct Stride {
-  static constexpr const char* kernel = "fdtdk_stride";
-  Extent extent;
-  PaddedField velocity;
-  float duration;
-  float* out;
-
-  FDTDK_CELL void operator()(const Cell& cell) const {
-    for (int axis = 0; axis < extent.dimensions(); ++axis) {
-      out[axis * extent.count() + cell.index] = duration * velocity.at(axis, cell);
     }
   }
 };

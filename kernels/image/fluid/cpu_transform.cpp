@@ -27,7 +27,7 @@ class LineFft {
  public:
   explicit LineFft(Offset size)
       : size_(size),
-        line_(has_large_factor(size) ? quick_size(2 * size - 1) : size),
+        line_(has_large_factor(size) ? fast_fft_size(2 * size - 1) : size),
         result_(line_.size()) {
     if (has_large_factor(size)) prepare_convolution();
     transform();  // so that no later call allocates

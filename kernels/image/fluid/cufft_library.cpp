@@ -48,7 +48,7 @@ std::string load(const std::string& path, CufftLibrary& into) {
   return problem;
 }
 
-// The driver has the last word.
+// Making a plan is the final test of a copy.
 std::string try_a_plan(const DeviceState& gpu, const CufftLibrary& library) {
   int result = 0;
   gpu.checked("use the GPU for cuFFT", [&] {

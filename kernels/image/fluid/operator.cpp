@@ -141,18 +141,14 @@ void run_fluid(Context& context, const ConstImageView& field, const ImageView& o
 
   if (is_staged) assign(context, field, stage);
   transform.forward(is_staged ? stage.data() : field.data(), pass.spectrum, work);
-  engine.run(pass, fluid_code());
+  engine.run(pass, fdtdk_fluid_device_kernels());
   transform.backward(pass.spectrum, stage.data(), work);
   if (is_staged) assign(context, stage, out);
 }
 
 }  // namespace
 
-std::string_view fluid_code() {
-  return fdtdk_fluid_device_kernels();
-}
-
-std::int64_t quick_size(std::int64_t least) {
+std::int64_t fast_fft_size(std::int64_t least) {
   for (std::int64_t size = least;; ++size) {
     std::int64_t rest = size;
     for (const int factor : {2, 3, 5}) {

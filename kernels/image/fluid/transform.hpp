@@ -27,6 +27,6 @@ std::unique_ptr<Transform> plan_on_gpu(const Device& gpu, StreamHandle stream, c
                                        int channels);
 
 /// The smallest size from `least` on that has no prime factor above 5.
-std::int64_t quick_size(std::int64_t least);
+std::int64_t fast_fft_size(std::int64_t least);
 
 }  // namespace fdtdk::image::detail

@@ -66,9 +66,9 @@ __device__ void fence() {
 }
 
 /// A barrier for all blocks of a cooperative launch, which also sums. Each block posts its total
-/// and the number of the round in one word, and reads everybody's: one trip through the L2 cache,
-/// where a counter and a sum would take three. No block can be two rounds ahead of another, so two
-/// sets of words are enough.
+/// and the number of the round in one word, and reads everybody's: one round trip through the L2
+/// cache, where a counter and a sum would take three. No block can be two rounds ahead of another,
+/// so two sets of words are enough.
 class GridSum {
  public:
   __device__ explicit GridSum(float* zeroed_mailbox)

@@ -52,10 +52,11 @@ class RigidProblem final : public LeastSquaresProblem, public FusedIterations {
     const unsigned flags = engine_.fetch(mesh_.flags + i);
     if (flags == 0) reject("is outside the shape, which is where the mask is positive");
     if ((flags & has_handle) != 0) reject("is given twice");
-    store(flags | pinned | has_handle, mesh_.flags + i);
-    store(Pair{static_cast<float>(handle.target[0] - static_cast<double>(x)),
-               static_cast<float>(handle.target[1] - static_cast<double>(y)) * mesh_.aspect},
-          mesh_.targets + i);
+    engine_.store(flags | pinned | has_handle, mesh_.flags + i);
+    engine_.store(
+        Pair{static_cast<float>(handle.target[0] - static_cast<double>(x)),
+             static_cast<float>(handle.target[1] - static_cast<double>(y)) * mesh_.aspect},
+        mesh_.targets + i);
   }
 
   double cost(Context& /*context*/, const ConstImageView& x) override {
@@ -77,7 +78,7 @@ class RigidProblem final : public LeastSquaresProblem, public FusedIterations {
 
   int iterate(Context& context, const PcgVectors& vectors, int most) override {
     if (const int count = iterate_in_one_launch(context, vectors, most)) return count;
-    const int count = engine_.is_gpu() ? std::min(most, iterations_between_looks) : 1;
+    const int count = engine_.is_gpu() ? std::min(most, iterations_between_checks) : 1;
     for (int i = 0; i < count; ++i) {
       run_sum(engine_, PcgTurn<RigidMesh>{extent_, vectors, mesh_});
       run_sum(engine_, PcgAdvance<RigidMesh>{extent_, vectors, mesh_});
@@ -86,11 +87,6 @@ class RigidProblem final : public LeastSquaresProblem, public FusedIterations {
   }
 
  private:
-  template <class T>
-  void store(const T& value, T* place) const {
-    copy<T>(engine_.device(), {&value, 1}, {place, 1}, engine_.stream());
-  }
-
   void rotate(const ConstImageView& x) {
     engine_.run(RigidRotations{extent_, x.channel(2).data(), mesh_.rotations},
                 least_squares_code());

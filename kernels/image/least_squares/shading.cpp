@@ -52,6 +52,34 @@ void check_shading(const Checks& checks, const Shading& settings) {
   check_settings(checks, settings.solver);
 }
 
+/// The default weights hold for depths in metres and intensities up to about 1. In other units they
+/// would leave the depth as it is, or drown it in the shading.
+void check_shading_units(Context& context, const Checks& checks, const ConstImageView& depth,
+                         const ConstImageView& intensity, const Shading& settings) {
+  constexpr double least_metres = 0.01, most_metres = 30, most_intensity = 16;
+  const Shading usual;
+  Scratch scratch(Engine::of(context), depth.size());
+  const ImageView marks(depth.grid(), {scratch.take(depth.size()), depth.size()});
+  const auto count_above = [&](const ConstImageView& image, double value) {
+    apply(context, Binary::less, value, image, marks);
+    return reduce(context, Reduction::sum, marks);
+  };
+  const double infinite = count_above(depth, 3e38);
+  const double half = (count_above(depth, 0) - infinite) / 2;
+  if (settings.fit == usual.fit && settings.smoothness == usual.smoothness &&
+      settings.depth_edge == usual.depth_edge &&
+      (count_above(depth, most_metres) - infinite > half ||
+       count_above(depth, least_metres) - infinite < half)) {
+    checks.refuse("most depths are outside 0.01 to 30, and the default weights are for metres",
+                  {"convert the depth to metres, or set fit, smoothness and depth_edge"});
+  }
+  if (settings.shading == usual.shading && count_above(intensity, most_intensity) > half / 8 &&
+      half > 0) {
+    checks.refuse("many intensities are above 16, and the default weights are for 0 to 1",
+                  {"divide the intensity and the lighting by the value of white, or set shading"});
+  }
+}
+
 ShadingScene scene_of(const Shading& settings) {
   ShadingScene scene{};
   for (int axis = 0; axis < 2; ++axis) {
@@ -86,6 +114,7 @@ LeastSquaresReport shape_from_shading(Context& context, const ConstImageView& de
   checks.apart_or_same(result, map);
   for (const detail::Named& input : {picture, weights}) checks.apart(result, input);
   detail::check_shading(checks, settings);
+  detail::check_shading_units(context, checks, depth, intensity, settings);
 
   detail::Engine& engine = detail::Engine::of(context);
   const std::size_t count = depth.size();

@@ -118,7 +118,7 @@ class Solver {
   }
 
   int iterate(int most) {
-    const int count = engine_.is_gpu() ? std::min(most, iterations_between_looks) : 1;
+    const int count = engine_.is_gpu() ? std::min(most, iterations_between_checks) : 1;
     for (int i = 0; i < count; ++i) {
       problem_.multiply(context_, x_, shaped(v_.z), shaped(product_));
       run_sum(engine_, PcgTurn<StoredProduct>{extent_, v_, {product_}});

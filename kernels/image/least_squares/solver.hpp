@@ -17,8 +17,8 @@ class FusedIterations {
   ~FusedIterations() = default;
 };
 
-/// The host looks this often whether a linear solve has ended.
-constexpr int iterations_between_looks = 20;
+/// The iterations between two convergence checks on the host.
+constexpr int iterations_between_checks = 20;
 
 void require_2d(const Checks& checks, const Named& image);
 void check_settings(const Checks& checks, const LeastSquares& settings);

@@ -139,8 +139,10 @@ TEST_F(ImageRefusal, OfSenselessData) {
   refuses("the displacement holds a NaN", [&] { invert(c, blank(grid, 2), out_field()); });
   refuses("the mask is 0 everywhere", [&] { inpaint(c, in(), Image(device, grid), out()); });
   refuses("a value of the mask is -", [&] { inpaint(c, in(), noise(grid, 1, -1), out()); });
+  TotalVariation settings;
+  settings.smoothness = 1;
   EXPECT_TRUE(throws("diverged", "denoise: the energy is not finite",
-                     [&] { denoise(c, noise(grid, 1, 0, 1e30F), out()); }));
+                     [&] { denoise(c, noise(grid, 1, 0, 1e30F), out(), settings); }));
 }
 
 TEST_F(ImageRefusal, OfTheWrongDevice) {

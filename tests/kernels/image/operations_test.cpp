@@ -1,4 +1,4 @@
-// Filters, warps and total variation by their own properties. against_scipy.py has their values.
+// Filters and warps by their own properties. against_scipy.py has their values.
 
 #include "kernels/image/image_test.hpp"
 
@@ -7,10 +7,8 @@ namespace {
 
 using ImageFilters = ImageOperationTest;
 using ImageWarps = ImageOperationTest;
-using ImageTotalVariation = ImageOperationTest;
 // These use the same kernels, and are too slow under compute-sanitizer.
 using ImageFiltersLong = ImageOperationTest;
-using ImageTotalVariationLong = ImageOperationTest;
 
 constexpr Interpolation all_interpolations[] = {Interpolation::nearest, Interpolation::linear,
                                                 Interpolation::cubic};
@@ -23,7 +21,7 @@ TEST_F(ImageFiltersLong, GaussianDampsAWaveByItsSpectrum) {
       return amplitude * std::sin(wave[0] * p[0] + wave[1] * p[1] + wave[2] * p[2] + k);
     });
   };
-  // Each takes other kernels, or another number of trips through memory.
+  // Each takes other kernels, or another number of sweeps through memory.
   for (const Vector& sigma : {Vector{0, 0, 0}, {2, 1.5, 0}, {1, 2, 1}, {5, 4, 1}, {20, 0, 0}}) {
     Gaussian filter(0, Boundary::wrap);
     filter.sigma = sigma;
@@ -53,7 +51,7 @@ TEST_F(ImageFilters, GaussianAgreesWithTheCpuAtEveryEdge) {
   }
 }
 
-TEST_F(ImageFilters, OneTripThroughAVolumeGivesWhatTwoDo) {
+TEST_F(ImageFilters, OneSweepThroughAVolumeGivesWhatTwoDo) {
   for (int radius = 3; radius <= 8; ++radius) {
     Gaussian filter(radius / 4.0, all_boundaries[radius % 5]);
     filter.sigma[1] += 0.1;
@@ -201,82 +199,6 @@ TEST_F(ImageWarps, PyramidKeepsARampInPlaceAndRemovesStripes) {
     EXPECT_NEAR(values[x], levels[2].grid().to_world({1.0 * x, 0, 0})[0], 1e-4);
     EXPECT_NEAR(values[50 + x], 0, 0.05);
   }
-}
-
-TEST_F(ImageTotalVariationLong, ShrinksAStepAsTheoryHasIt) {
-  for (const Grid& grid : {spaced({8, 3}), spaced({3, 8}), spaced({2, 2, 8})}) {
-    const auto axis = std::max_element(grid.size.begin(), grid.size.end()) - grid.size.begin();
-    const auto step = [&](double loss) {
-      return drawn(grid, 1, [&](Vector p, int) { return p[axis] < 4 ? loss : 1 - loss; });
-    };
-    TotalVariation settings;
-    settings.smoothness = 2;
-    settings.tolerance = 1e-5;
-    Image out = blank(grid);
-    EXPECT_TRUE(denoise(context(), step(0), out, settings).converged);
-    EXPECT_LT(largest_difference(out, step(2 / (20 * 4 * grid.spacing[axis]))), 1e-4);
-  }
-}
-
-TEST_F(ImageTotalVariation, LeavesAFlatImageAsItIs) {
-  const Grid grid(3, 3, 3);
-  const Image in = drawn(grid, 1, [](Vector, int) { return 0.7; });
-  Image out = blank(grid);
-  const TotalVariationReport report = denoise(context(), in, out);
-  EXPECT_TRUE(report.converged);
-  EXPECT_EQ(report.energy, 0);
-  EXPECT_EQ(out.download(), in.download());
-}
-
-TEST_F(ImageTotalVariation, FusedIterationsAreSingleOnes) {
-  for (const Grid& grid : {spaced({259, 19}), spaced({31, 30, 10})}) {
-    const Image in = noise(grid);
-    Image mask = noise(grid, 1, -0.5, 2);
-    apply(context(), Binary::maximum, mask, 0, mask);
-    TotalVariation settings;
-    settings.smoothness = 0.3;
-    settings.tolerance = 0;
-    settings.max_iterations = grid.dimensions() == 2 ? 13 : 7;
-    Image ours = blank(grid);
-    Image theirs = on_cpu(ours);
-    const TotalVariationReport report = inpaint(context(), in, mask, ours, settings);
-    settings.check_every = 1;
-    settings.progress = [](const TotalVariationReport&) { return true; };
-    const TotalVariationReport expected = inpaint(cpu, on_cpu(in), on_cpu(mask), theirs, settings);
-    EXPECT_LT(largest_difference(ours, theirs), 1e-5);
-    EXPECT_NEAR(report.energy / expected.energy, 1, 1e-6);
-    EXPECT_NEAR(report.gap / expected.gap, 1, 1e-5);
-  }
-}
-
-TEST_F(ImageTotalVariationLong, FillsAHoleAndBoundsItsDistanceFromTheMinimum) {
-  const Grid grid(12, 10);
-  const auto is_hole = [](Vector p) { return p[0] > 3 && p[0] < 7 && p[1] > 1 && p[1] < 8; };
-  const Image mask = drawn(grid, 1, [&](Vector p, int) { return !is_hole(p); });
-  const Image in = drawn(grid, 1, [&](Vector p, int) {
-    return is_hole(p) ? (p[0] == 5 ? NAN : -9999) : p[1] < 5 ? 1.0 : 0.0;
-  });
-  std::vector<TotalVariationReport> reports;
-  TotalVariation settings;
-  settings.tolerance = 1e-5;
-  settings.progress = [&](const TotalVariationReport& report) {
-    reports.push_back(report);
-    return true;
-  };
-  Image out = blank(grid);
-  const TotalVariationReport last = inpaint(context(), in, mask, out, settings);
-  EXPECT_TRUE(last.converged);
-  EXPECT_EQ(last.iterations, 40 * static_cast<int>(reports.size()));
-  EXPECT_LE(last.gap, 1e-5 * last.energy);
-  for (const auto& report : reports) EXPECT_LE(report.energy - report.gap, last.energy);
-  const Image edge = drawn(grid, 1, [](Vector p, int) { return p[1] < 5; });
-  EXPECT_LT(largest_difference(out, edge), 0.03);
-
-  settings.check_every = 3;
-  settings.progress = [](const TotalVariationReport&) { return false; };
-  const TotalVariationReport stopped = inpaint(context(), in, mask, out, settings);
-  EXPECT_EQ(stopped.iterations, 3);
-  EXPECT_FALSE(stopped.converged);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ target_compile_definitions(
 )
 target_include_directories(fdtdk_solver_data PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 
-add_library(fdtdk_solver_tests OBJECT fluid_test.cpp least_squares_test.cpp)
+add_library(fdtdk_solver_tests OBJECT fluid_test.cpp least_squares_test.cpp registration_test.cpp)
 target_link_libraries(fdtdk_solver_tests PRIVATE FdtdKernels::image fdtdk_test_support)
 target_include_directories(fdtdk_solver_tests PRIVATE "${PROJECT_SOURCE_DIR}/kernels")
 foreach(program IN ITEMS fdtdk_image_cpu_tests fdtdk_image_gpu_tests)

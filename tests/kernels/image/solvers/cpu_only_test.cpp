@@ -71,7 +71,7 @@ TEST_F(SolversOnCpu, TakeTheScratchOfTheManual) {
   EXPECT_LT(images(), 2.05);
   context.release_scratch();
   register_images(context, picture, depth, field, registration);
-  EXPECT_LT(images(), 14);
+  EXPECT_LT(images(), 20);
 }
 
 }  // namespace

@@ -1,33 +1,19 @@
-// The fluid operator against finite differences, and registration against known warps.
+// The fluid operator against finite differences.
 
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
 
-#include "kernels/device_test.hpp"
 #include "kernels/image/solvers/data.hpp"
+#include "kernels/image/solvers/solver_test.hpp"
 
 namespace fdtdk::test::solvers {
 namespace {
 
 using namespace image;
 
-class FftTest : public DeviceTest {
- protected:
-  void SetUp() override {
-    DeviceTest::SetUp();
-    if (IsSkipped() || HasFatalFailure()) return;
-    context = Context(device);
-  }
-
-  Context context{Device::cpu()};
-};
-
-using FluidOperator = FftTest;
-using FluidRefusal = FftTest;
-using Registering = FftTest;
-using RegisteringLong = FftTest;
-using RegisteringRefusal = FftTest;
+using FluidOperator = SolverTest;
+using FluidRefusal = SolverTest;
 
 Grid uneven(const Size& size) {
   Grid grid(size[0], size[1], size[2]);
@@ -214,160 +200,6 @@ TEST_F(FluidRefusal, WithoutCufftIsOfThisOperatorAlone) {
   ::setenv("FDTDK_CUFFT", saved.c_str(), 1);
   solve_fluid(context, field, field);
   EXPECT_NE(field.download(), before);
-}
-
-/// Two blobs, one in each channel, whose centres are in the world.
-Image blobs(const Device& device, const Grid& grid, double shift, double unit = 1,
-            double height = 1) {
-  return drawn(device, grid, 2, [&](int channel, double x, double y, double z) {
-    const Vector at = grid.to_world({x, y, z});
-    const double dx = at[0] / unit - 14 - 8 * channel - shift;
-    const double dy = at[1] / unit - 16;
-    return height * std::exp(-(dx * dx + dy * dy) / 30);
-  });
-}
-
-Registration briefly() {
-  Registration settings;
-  settings.max_iterations = 12;
-  return settings;
-}
-
-TEST_F(RegisteringLong, FindsAShiftFromAnotherGridInAnyUnits) {
-  for (const double unit : {1.0, 1e-6}) {
-    Grid grid(37, 33);
-    grid.spacing = {unit, unit, 1};
-    const double height = unit == 1 ? 1 : 1e20;
-    const Image fixed = blobs(device, grid, 0, unit, height);
-    const Image moving = blobs(device, grid.resized({50, 41, 1}), 2, unit, height);
-    Image displacement = Image::field(device, grid);
-    const auto report = register_images(context, moving, fixed, displacement, briefly());
-    EXPECT_LT(report.difference, 0.01 * report.initial_difference);
-    EXPECT_NEAR(displacement.download()[16 * 37 + 18] / unit, 2, 0.15);
-  }
-}
-
-TEST_F(Registering, LeavesEqualImagesAloneAndStopsWhenTold) {
-  const Image fixed = blobs(device, {37, 33}, 0);
-  Image displacement = noise_field(device, fixed.grid());
-  EXPECT_EQ(register_images(context, fixed, fixed, displacement).iterations, 0);
-  EXPECT_EQ(reduce(context, Reduction::l1_norm, displacement), 0);
-
-  Registration settings;
-  settings.progress = [](const RegistrationReport& now) { return now.iterations < 2; };
-  const auto report =
-      register_images(context, blobs(device, {37, 33}, 3), fixed, displacement, settings);
-  EXPECT_EQ(report.iterations, 2);
-  EXPECT_EQ(report.level, 0);
-  EXPECT_LT(report.difference, 0.5 * report.initial_difference);
-}
-
-double least_jacobian(Context& context, const Image& displacement) {
-  Image jacobian(context.device(), displacement.grid());
-  jacobian_determinant(context, displacement, jacobian);
-  return reduce(context, Reduction::minimum, jacobian);
-}
-
-double squared_difference(Context& context, const ConstImageView& a, const ConstImageView& b) {
-  Image difference(context.device(), a.grid(), a.channels());
-  combine(context, 1, a, -1, b, difference);
-  return reduce(context, Reduction::sum_of_squares, difference);
-}
-
-TEST_F(RegisteringLong, NeverFoldsEvenWhereThatWouldPay) {
-  const Image moving = noise_field(device, {40, 36});
-  const Image fixed = blobs(device, moving.grid(), 0);
-  Image displacement = Image::field(device, fixed.grid());
-  Registration settings;
-  settings.fluid = {0.05, 0, 1};
-  settings.min_jacobian = 0.2;
-  const auto report = register_images(context, moving, fixed, displacement, settings);
-  EXPECT_GE(least_jacobian(context, displacement), 0.2);
-  EXPECT_LT(report.least_jacobian, 0.21);
-}
-
-TEST_F(RegisteringLong, TheBrainPair) {
-  const Image moving = load_png(device, "itk/BrainProtonDensitySliceBorder20.png");
-  const Image fixed = load_png(device, "itk/BrainProtonDensitySliceBSplined10.png");
-  Image displacement = Image::field(device, fixed.grid());
-  Image warped(device, fixed.grid());
-  const auto report = register_images(context, moving, fixed, displacement);
-  warp(context, moving, displacement, warped);
-  const double before = squared_difference(context, moving, fixed);
-  const double after = squared_difference(context, warped, fixed);
-  RecordProperty("left", testing::PrintToString(after / before));
-  RecordProperty("jacobian", testing::PrintToString(report.least_jacobian));
-  EXPECT_LT(after, 0.01 * before);
-  EXPECT_GT(least_jacobian(context, displacement), 0.3);
-  EXPECT_EQ(report.initial_difference, before);
-  EXPECT_EQ(report.difference, after);
-  EXPECT_EQ(report.least_jacobian, least_jacobian(context, displacement));
-}
-
-TEST_F(RegisteringLong, RecoversAKnownWarpOfARealHead) {
-  const Image scan = load_head(device);
-  const Grid grid = scan.grid().coarsened(device.is_gpu() ? 1 : 2);
-  Image head(device, grid);
-  downsample(context, scan, head);
-  const Image truth = drawn(device, grid, 3, [&](int axis, double x, double y, double z) {
-    const Vector at = grid.to_world({x, y, z});
-    return 6 * std::sin(at.at((axis + 1) % 3) / 30) * std::cos(at.at(axis) / 45);  // millimetres
-  });
-  Image fixed(device, grid);
-  warp(context, head, truth, fixed);
-
-  Image found = Image::field(device, grid);
-  Registration settings;
-  settings.max_iterations = device.is_gpu() ? 100 : 40;
-  const auto report = register_images(context, head, fixed, found, settings);
-  EXPECT_LT(report.difference, 0.02 * report.initial_difference);
-  EXPECT_GT(least_jacobian(context, found), 0.3);
-
-  // Air shows no motion, so only the tissue counts.
-  Image tissue(device, grid);
-  apply(context, Binary::less, 30, fixed, tissue);
-  apply(context, Binary::multiply, tissue, found, found);
-  Image wanted = Image::field(device, grid);
-  apply(context, Binary::multiply, tissue, truth, wanted);
-  const double voxels = reduce(context, Reduction::sum, tissue);
-  const double error = std::sqrt(squared_difference(context, found, wanted) / voxels);
-  const double size = std::sqrt(dot(context, wanted, wanted) / voxels);
-  RecordProperty("error", testing::PrintToString(error) + " of " + testing::PrintToString(size));
-  EXPECT_GT(size, 5);
-  EXPECT_LT(error, 0.3 * grid.spacing[0]);
-}
-
-TEST_F(RegisteringRefusal, NamesTheFaultAndWritesNothing) {
-  const Image good = blobs(device, {9, 8}, 0);
-  Image displacement = noise_field(device, good.grid());
-  const std::vector<float> before = displacement.download();
-  Registration settings;
-  const auto refused = [&](const char* phrase, const ConstImageView& moving) {
-    return throws("invalid-argument", phrase,
-                  [&] { register_images(context, moving, good, displacement, settings); });
-  };
-  EXPECT_TRUE(refused("not finite", blobs(device, good.grid(), NAN)));
-  EXPECT_TRUE(refused("is 3D, and the fixed image is 2D", blobs(device, {9, 8, 2}, 0)));
-  EXPECT_TRUE(refused("has 1 channel, and the fixed image has 2", good.channel(0)));
-  EXPECT_TRUE(refused("overlaps the moving image", displacement));
-  settings.levels = 0;
-  EXPECT_TRUE(refused("levels is 0", good));
-  settings = {};
-  settings.min_jacobian = 1;
-  EXPECT_TRUE(refused("min_jacobian must be below 1", good));
-  settings = {};
-  settings.fluid = {1e-4, 0, 1e-6, 16};
-  EXPECT_TRUE(refused("register_images: the fluid operator scales a wave by up to 1e96", good));
-  // Floats just hold this operator, but not what it makes of so many channels' pull.
-  settings.fluid = {1, 0, 5e-3, 16};
-  const auto ramps = [&](double offset) {
-    return drawn(device, good.grid(), 4000,
-                 [&](int, double x, double, double) { return x / 8 + offset; });
-  };
-  EXPECT_TRUE(throws("diverged", "the velocity is not finite", [&] {
-    register_images(context, ramps(0), ramps(-1), displacement, settings);
-  }));
-  EXPECT_EQ(displacement.download(), before);
 }
 
 }  // namespace

@@ -3,23 +3,13 @@
 #include <cmath>
 
 #include "image/least_squares/shading_cells.hpp"
-#include "kernels/device_test.hpp"
 #include "kernels/image/solvers/data.hpp"
+#include "kernels/image/solvers/solver_test.hpp"
 
 namespace fdtdk::test::solvers {
 namespace {
 
 using namespace image;
-
-class SolverTest : public DeviceTest {
- protected:
-  void SetUp() override {
-    DeviceTest::SetUp();
-    context = Context(device);
-  }
-
-  Context context{Device::cpu()};
-};
 
 using MinimiseLong = SolverTest;
 using MinimiseRefusal = SolverTest;
@@ -357,6 +347,24 @@ TEST_F(FromShadingLong, TheScanHasOptsCosts) {
   // Later steps amplify rounding: in double precision, changing the intensities by a part in 1e11
   // moves the last cost from 59.13 to 58.65.
   EXPECT_NEAR(report.cost, 58.916651, 0.01 * 58.916651);
+}
+
+TEST_F(FromShadingRefusal, OfUnitsThatTheDefaultWeightsDoNotSuit) {
+  Wall wall(device);
+  Image out(device, wall.depth.grid());
+  const auto solve = [&] {
+    return shape_from_shading(context, wall.depth, wall.intensity, wall.continuity, out,
+                              wall.settings);
+  };
+  wall.settings.solver.max_steps = 2;
+  const double cost_in_metres = solve().cost;
+  apply(context, Binary::multiply, wall.depth, 1000, wall.depth);
+  EXPECT_TRUE(throws("invalid-argument", "the default weights are for metres", solve));
+  wall.settings.fit = wall.settings.smoothness = 100e-6;
+  wall.settings.depth_edge = 10;
+  EXPECT_NEAR(solve().cost / cost_in_metres, 1, 0.01);
+  apply(context, Binary::multiply, wall.intensity, 255, wall.intensity);
+  EXPECT_TRUE(throws("invalid-argument", "the default weights are for 0 to 1", solve));
 }
 
 TEST_F(FromShadingRefusal, NamesTheFaultAndWritesNothing) {

@@ -25,7 +25,7 @@ struct FDTDK_API Grid {
   std::array<double, 9> direction = {1, 0, 0, 0, 1, 0, 0, 0, 1};
 
   int dimensions() const noexcept { return size[2] == 1 ? 2 : 3; }
-  /// The number of samples. Like the functions below, it throws if the grid is empty or senseless.
+  /// The number of samples. Like the functions below, it throws if the grid is empty or invalid.
   std::size_t count() const;
 
   Vector to_world(const Vector& index) const;

@@ -10,7 +10,7 @@
 namespace fdtdk::image {
 namespace detail {
 
-/// Each throws if its arguments are senseless. The first returns the number of values.
+/// Each throws if its arguments are invalid. The first returns the number of values.
 FDTDK_API std::size_t count_values(const Grid& grid, int channels);
 FDTDK_API void require_values(const Grid& grid, int channels, const void* data, std::size_t size);
 FDTDK_API void require_channel(int index, int channels);

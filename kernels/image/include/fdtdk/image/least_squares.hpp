@@ -12,8 +12,8 @@
 
 namespace fdtdk::image {
 
-/// Gauss-Newton takes every step in full. Levenberg-Marquardt damps its steps, takes back those
-/// that do not pay, and ends each linear solve once more iterations would gain little.
+/// Gauss-Newton takes every step in full. Levenberg-Marquardt damps its steps, rejects those
+/// that do not lower the cost, and ends each linear solve once more iterations would gain little.
 enum class Method { gauss_newton, levenberg_marquardt };
 
 struct LeastSquaresReport {
@@ -30,11 +30,11 @@ struct LeastSquaresReport {
 struct LeastSquares {
   Method method = Method::levenberg_marquardt;
   int max_steps = 50;
-  /// Of conjugate gradients, in each step.
+  /// Conjugate-gradient iterations in each step.
   int max_linear_iterations = 400;
-  /// By the diagonal of J^T J.
+  /// Jacobi preconditioning, by the diagonal of J^T J.
   bool precondition = true;
-  /// It has converged once a step changes the cost by less than this part of it. With 0,
+  /// The solver has converged once a step changes the cost by less than this part of it. With 0,
   /// Gauss-Newton runs every step and every iteration, unless nothing at all is left to gain.
   double tolerance = 1e-6;
   /// Called after each step. Returning false stops the solver.
@@ -97,7 +97,8 @@ struct Shading {
   std::array<double, 2> principal_point = {};
   /// The factors of 1, y, z, x, xy, yz, 2zz - xx - yy, zx and xx - yy, of the unit normal.
   std::array<double, 9> lighting = {};
-  /// The weights of the squared residuals. The defaults suit depths in metres.
+  /// The weights of the squared residuals. The defaults are for depths in metres and intensities
+  /// from 0 to 1, and are refused for data that is clearly in other units.
   double fit = 100;
   double smoothness = 100;
   double shading = 1;
