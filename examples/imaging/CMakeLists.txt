@@ -13,8 +13,11 @@ add_executable(
   files.cpp
   jobs.cpp
   nifti_file.cpp
+  picture.cpp
   png_file.cpp
   sheet.cpp
+  voxels.cpp
+  warping.cpp
 )
 target_link_libraries(imaging PRIVATE FdtdKernels::image PNG::PNG)
 

@@ -78,7 +78,7 @@ Picture with_noise(Picture picture) {
 Picture demo(fi::Context& context) {
   const Picture scene = drawing(on_the_sand, 3);
   const Picture noisy = with_noise(scene);
-  const Picture clean = denoised(context, noisy, strength_for(noisy));
+  const Picture clean = denoised(context, noisy);
 
   const Picture moving = grey(drawing(swirled, 3));
   const Picture fixed = grey(scene);

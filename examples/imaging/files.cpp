@@ -1,8 +1,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cmath>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -70,13 +72,44 @@ Picture load(const std::string& path, bool is_field) try {
   if (is_field && start == "PIEH") return read_flo(path);
   if (!is_field && start == "\x89PNG") return read_png(path);
   if (is_nifti_name(path)) return read_nifti(path, is_field);
-  if (is_field) throw std::runtime_error("it is no displacement: a .flo file or a NIfTI volume");
+  if (is_field) throw std::runtime_error("it is no displacement: a .flo file or a NIfTI file");
   throw std::runtime_error(start.rfind("\xFF\xD8", 0) == 0
                                ? "it is a JPEG file; save it as PNG"
                                : "it is neither a PNG file nor a NIfTI volume (.nii, .nii.gz)");
 } catch (const std::exception& error) {
   throw std::runtime_error("cannot read " + path + ": " + error.what());
 }
+
+/// A file that is being written. It is removed on an error, and if a signal ends the program.
+class Draft {
+ public:
+  explicit Draft(const std::string& path)
+      : path_(
+            fs::path(path).replace_filename("imaging-" + std::to_string(::getpid()) + ".partial")) {
+    current_ = path_.c_str();
+    for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ}) {
+      if (std::signal(signal, remove_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
+    }
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    ::unlink(path_.c_str());
+    current_ = "";
+  }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  static void remove_and_end(int signal) {
+    ::unlink(current_);
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+
+  static inline std::atomic<const char*> current_ = "";
+  std::string path_;
+};
 
 }  // namespace
 
@@ -96,22 +129,18 @@ Picture load_field(const std::string& path) {
   return load(path, true);
 }
 
-void save(const std::string& path, const Picture& picture, bool is_field) {
-  const fs::path draft = fs::path(path).replace_filename(".imaging-" + std::to_string(::getpid()));
-  try {
-    if (is_nifti_name(path)) {
-      write_nifti(draft, picture, is_field);
-    } else if (is_field) {
-      write_flo(draft, picture);
-    } else {
-      write_png(draft, picture);
-    }
-    fs::rename(draft, path);
-  } catch (const std::exception& error) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    throw std::runtime_error("cannot write " + path + ": " + error.what());
+void save(const std::string& path, const Picture& picture, bool is_field) try {
+  const Draft draft(path);
+  if (is_nifti_name(path)) {
+    write_nifti(draft.path(), picture, is_field);
+  } else if (is_field) {
+    write_flo(draft.path(), picture);
+  } else {
+    write_png(draft.path(), picture);
   }
+  fs::rename(draft.path(), path);
+} catch (const std::exception& error) {
+  throw std::runtime_error("cannot write " + path + ": " + error.what());
 }
 
 }  // namespace imaging

@@ -1,4 +1,4 @@
-// Denoises, registers and warps PNG pictures and NIfTI volumes. jobs.cpp has the library's calls.
+// Denoises, registers and warps PNG pictures and NIfTI volumes. jobs.hpp lists the library's calls.
 
 #include <unistd.h>
 
@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <set>
 #include <stdexcept>
 
 #include "jobs.hpp"
@@ -20,16 +22,18 @@ namespace {
 constexpr const char* usage =
     R"(usage: imaging                      runs three jobs on a picture that it draws
        imaging denoise IMAGE [--strength 0.1]
-       imaging register MOVING FIXED [--match-brightness]
-       imaging warp IMAGE DISPLACEMENT [--nearest]
+       imaging register MOVING FIXED [--match-brightness | --same-brightness]
+       imaging warp IMAGE DISPLACEMENT [--nearest | --linear] [--fill 0]
        imaging deform PICTURE X,Y:X,Y... [--mask MASK]
 
-An image is a PNG picture or a 3D NIfTI volume. Each command also draws a before-and-after picture.
+An image is a PNG picture or a 2D or 3D NIfTI file. Each command also draws a before-and-after picture.
 
   denoise        by default as strongly as the noise that it sees
-  register       warps MOVING onto FIXED, and saves the displacement. --match-brightness first gives
-                 it the mean and the contrast of FIXED
-  warp           applies that to another image; --nearest is for labels
+  register       warps MOVING onto FIXED, and saves the displacement. It matches their brightness
+                 and contrast, unless --same-brightness says that equal things have equal values
+  warp           applies a displacement, ours or ITK's, to an image. A NIfTI file of labels takes
+                 the nearest voxel, and other images are interpolated linearly. --fill is the value
+                 outside a NIfTI file's field of view
   deform         drags pixels, from:to, and bends the shape as little as it can. The shape is what
                  is not transparent, or the side of MASK, dark or bright, that the first pixel is on
   -o FOLDER      where the results go; here by default
@@ -45,6 +49,10 @@ struct Request {
   std::map<std::string, std::string> options;
 
   bool has(const std::string& option) const { return options.count(option) != 0; }
+  void allow_one_of(const std::string& first, const std::string& second) const {
+    if (has(first) && has(second))
+      throw WrongUsage("give " + first + " or " + second + ", not both");
+  }
 };
 
 /// File names must not steer the terminal.
@@ -63,7 +71,7 @@ Request parse(const std::vector<std::string>& arguments) {
       request.words.push_back(word);
     } else if (word == "--") {
       only_words = true;
-    } else if (name == "-o" || name == "--strength" || name == "--mask") {
+    } else if (name == "-o" || name == "--strength" || name == "--mask" || name == "--fill") {
       if (name == word && ++next == arguments.end()) throw WrongUsage(word + " needs a value");
       request.options[name] = name == word ? *next : word.substr(name.size() + 1);
     } else {
@@ -78,8 +86,7 @@ Request parse(const std::vector<std::string>& arguments) {
 }
 
 fi::Context open_device(const Request& request) {
-  if (request.has("--cpu") && request.has("--gpu"))
-    throw WrongUsage("give --cpu or --gpu, not both");
+  request.allow_one_of("--cpu", "--gpu");
   const fdtdk::Device device = request.has("--cpu")   ? fdtdk::Device::cpu()
                                : request.has("--gpu") ? fdtdk::Device::gpu()
                                                       : fdtdk::Device::best();
@@ -157,42 +164,67 @@ double parse_strength(const std::string& text) {
 
 void run_denoise(const Request& request) {
   const Picture picture = load_picture(request.words[0]);
-  const double strength = request.has("--strength")
-                              ? parse_strength(request.options.at("--strength"))
-                              : strength_for(picture);
+  std::optional<double> strength;
+  if (request.has("--strength")) strength = parse_strength(request.options.at("--strength"));
   const Results results(request, "-denoised", picture);
   fi::Context context = open_device(request);
   results.write(picture, denoised(context, picture, strength));
 }
 
+fi::Interpolation interpolation_for(const Request& request, const Picture& picture) {
+  if (request.has("--nearest")) return fi::Interpolation::nearest;
+  if (request.has("--linear") || picture.voxels == nullptr ||
+      !picture.voxels->are_labels(picture.grid)) {
+    return fi::Interpolation::linear;
+  }
+  std::puts("The image holds labels, so each voxel takes the nearest one.");
+  return fi::Interpolation::nearest;
+}
+
 void run_register(const Request& request) {
+  request.allow_one_of("--match-brightness", "--same-brightness");
   const Picture moving = load_picture(request.words[0]);
   const Picture fixed = load_picture(request.words[1]);
   require_same_kind(request, moving, fixed);
+  if ((moving.nifti == nullptr) != (fixed.nifti == nullptr))
+    throw std::runtime_error("register takes two PNG files or two NIfTI files");
   const Results results(request, "-registered", moving);
   const Result field_file(request,
                           fixed.nifti != nullptr ? "-displacement.nii.gz" : "-displacement.flo");
   fi::Context context = open_device(request);
-  const Picture to = grey(fixed);
-  const Picture from = request.has("--match-brightness") ? matched(grey(moving), to) : grey(moving);
-  Picture field = registered(context, from, to);
+  const Picture to = grey(patched(fixed));
+  const Picture from = grey(patched(moving));
+  Picture field = registered(context, from, to, !request.has("--same-brightness"));
   field.nifti = fixed.nifti;
-  const Picture moved = warped(context, moving, field, fi::Interpolation::linear);
+  const Picture moved = warped(context, moving, field, interpolation_for(request, moving));
   const Picture moved_grey = warped(context, from, field, fi::Interpolation::linear);
   results.image.write(moved);
   field_file.write(field, true);
   results.comparison.write(sheet({{moving, moved, overlay(from, to), overlay(moved_grey, to)}}));
 }
 
+double parse_fill(const Request& request, const Picture& picture) {
+  if (!request.has("--fill")) return 0;
+  if (picture.nifti == nullptr) throw WrongUsage("--fill is for NIfTI files");
+  const std::string& text = request.options.at("--fill");
+  char* end = nullptr;
+  const double fill = std::strtod(text.c_str(), &end);
+  if (!text.empty() && *end == '\0') return fill;
+  throw WrongUsage("--fill is '" + text + "', and must be a number such as -1024, or nan");
+}
+
 void run_warp(const Request& request) {
+  request.allow_one_of("--nearest", "--linear");
   const Picture picture = load_picture(request.words[0]);
   const Picture field = load_field(request.words[1]);
   require_same_kind(request, picture, field);
+  if (picture.nifti != nullptr && field.nifti == nullptr)
+    throw std::runtime_error("a NIfTI image needs a NIfTI displacement, which has a geometry");
+  const double fill = parse_fill(request, picture);
   const Results results(request, "-warped", picture);
   fi::Context context = open_device(request);
-  const auto order =
-      request.has("--nearest") ? fi::Interpolation::nearest : fi::Interpolation::linear;
-  results.write(picture, warped(context, picture, field, order));
+  results.write(picture,
+                warped(context, picture, field, interpolation_for(request, picture), fill));
 }
 
 fi::Handle parse_handle(const std::string& word, const fi::Grid& grid) {
@@ -231,7 +263,7 @@ Picture shape_of(const Request& request, const Picture& picture,
 
 void run_deform(const Request& request) {
   const Picture picture = load_picture(request.words[0]);
-  if (picture.nifti != nullptr) throw std::runtime_error("deform takes a picture, not a volume");
+  if (picture.nifti != nullptr) throw std::runtime_error("deform takes a PNG picture");
   std::vector<fi::Handle> drags;
   for (std::size_t i = 1; i < request.words.size(); ++i) {
     drags.push_back(parse_handle(request.words[i], picture.grid));
@@ -243,24 +275,32 @@ void run_deform(const Request& request) {
 }
 
 struct Command {
-  std::string name, option, words;
+  std::string name;
+  std::set<std::string> options;
+  std::string words;
   std::size_t least_words, most_words;
   void (*run)(const Request&);
 };
 
 void run(const Request& request) {
   const Command commands[] = {
-      {"", "", "nothing", 0, 0, run_demo},
-      {"denoise", "--strength", "one image", 1, 1, run_denoise},
-      {"register", "--match-brightness", "a moving and a fixed image", 2, 2, run_register},
-      {"warp", "--nearest", "an image and a displacement", 2, 2, run_warp},
-      {"deform", "--mask", "a picture and its drags", 2, SIZE_MAX, run_deform}};
+      {"", {}, "nothing", 0, 0, run_demo},
+      {"denoise", {"--strength"}, "one image", 1, 1, run_denoise},
+      {"register",
+       {"--match-brightness", "--same-brightness"},
+       "a moving and a fixed image",
+       2,
+       2,
+       run_register},
+      {"warp", {"--nearest", "--linear", "--fill"}, "an image and a displacement", 2, 2, run_warp},
+      {"deform", {"--mask"}, "a picture and its drags", 2, SIZE_MAX, run_deform}};
   const Command* command =
       std::find_if(std::begin(commands), std::end(commands),
                    [&](const Command& c) { return c.name == request.command; });
   if (command == std::end(commands)) throw WrongUsage("unknown command '" + request.command + "'");
   for (const auto& [option, value] : request.options) {
-    if (option == command->option || option == "-o" || option == "--cpu" || option == "--gpu")
+    if (command->options.count(option) != 0 || option == "-o" || option == "--cpu" ||
+        option == "--gpu")
       continue;
     throw WrongUsage("unknown option '" + option + "'");
   }

@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "transfers.hpp"
+
 namespace imaging {
 namespace {
 
@@ -42,45 +44,13 @@ class Progress {
   Clock::time_point start_ = Clock::now();
 };
 
-fi::Image uploaded(const fi::Context& context, const Picture& picture) {
-  fi::Image image(context.device(), picture.grid, picture.channels);
-  image.upload(picture.values);
-  return image;
-}
-
-Picture with_values(Picture picture, const fi::Image& image) {
-  picture.grid = image.grid();
-  picture.values = image.download();
-  return picture;
-}
-
-/// Colours are blended times their alpha, or else those that nobody sees would leak out.
-fi::Image premultiplied(fi::Context& context, const Picture& picture) {
-  fi::Image image = uploaded(context, picture);
-  for (int colour = 0; picture.has_alpha && colour < picture.colours(); ++colour) {
-    apply(context, fi::Binary::multiply, image.channel(colour), image.channel(picture.colours()),
-          image.channel(colour));
-  }
-  return image;
-}
-
-Picture unpremultiplied(Picture picture) {
-  const std::size_t count = picture.grid.count();
-  for (std::size_t i = 0; picture.has_alpha && i < count * picture.colours(); ++i) {
-    const float alpha = picture.values[count * picture.colours() + i % count];
-    picture.values[i] = alpha > 0 ? picture.values[i] / alpha : 0;
-  }
-  return picture;
-}
-
-/// Gives transparent pixels the visible colours near them, or else the mean of all, so that a
-/// filter cannot bring out what nobody sees. The last channel is the alpha.
-void fill_hidden_colours(fi::Context& context, fi::Image& image) {
+/// Gives the samples that are not `seen` the colours near them, or else the mean of all, so that a
+/// filter cannot bring out what nobody sees.
+void fill_hidden_colours(fi::Context& context, fi::Image& image, int colours,
+                         const fi::Image& seen) {
   constexpr double sigma = 3, weight_of_mean = 1e-3;
-  const int colours = image.channels() - 1;
-  const auto blank = [&] { return fi::Image(context.device(), image.grid()); };
-  fi::Image seen = blank(), hidden_share = blank(), near = blank();
-  apply(context, fi::Binary::less, 0, image.channel(colours), seen);
+  fi::Image hidden_share(context.device(), image.grid());
+  fi::Image near(context.device(), image.grid());
   const double count = std::max(1.0, reduce(context, fi::Reduction::sum, seen));
   gaussian(context, seen, near, sigma);
   apply(context, fi::Binary::add, near, weight_of_mean, near);
@@ -129,61 +99,63 @@ fi::Image rigid_displacement(fi::Context& context, const fi::Image& mask,
 
 }  // namespace
 
-double strength_for(const Picture& picture) {
-  const auto [low, high] =
-      std::minmax_element(picture.channel(0), picture.channel(picture.colours()));
-  // Most neighbours differ by noise alone, unless they lie in a background that was blanked out.
-  std::vector<float> steps;
-  for (const float *value = picture.channel(0) + 1, *end = picture.channel(picture.colours());
-       value < end; ++value) {
-    if (value[0] > *low || value[-1] > *low) steps.push_back(std::abs(value[0] - value[-1]));
-  }
-  constexpr double least = 0.002;
-  if (steps.empty()) return least;
-  const auto median = steps.begin() + static_cast<std::ptrdiff_t>(steps.size() / 2);
-  std::nth_element(steps.begin(), median, steps.end());
-  return std::max(least, (picture.grid.dimensions() == 2 ? 1 : 0.5) * *median / (*high - *low));
-}
+Picture denoised(fi::Context& context, const Picture& picture, std::optional<double> strength) {
+  const Picture finite = patched(picture);
+  const fi::Image seen = uploaded(context, known_part(picture));
+  if (reduce(context, fi::Reduction::maximum, seen) == 0) return picture;
+  const bool has_hidden = reduce(context, fi::Reduction::minimum, seen) == 0;
+  fi::Image in = uploaded(context, finite);
+  if (has_hidden) fill_hidden_colours(context, in, picture.colours(), seen);
+  fi::Image out = uploaded(context, finite);
 
-Picture denoised(fi::Context& context, const Picture& picture, double strength) {
-  Picture unit = picture;  // whose finest spacing is 1, so that the strength has no unit
-  fi::Vector& spacing = unit.grid.spacing;
-  const double finest = *std::min_element(spacing.begin(), spacing.end());
-  for (double& step : spacing) step /= finest;
-  fi::Image in = uploaded(context, unit);
-  if (unit.has_alpha) fill_hidden_colours(context, in);
-  fi::Image out = uploaded(context, unit);
-  const auto [low, high] = std::minmax_element(unit.channel(0), unit.channel(unit.colours()));
+  const auto [low, high] = std::minmax_element(finite.channel(0), finite.channel(finite.colours()));
+  const fi::Vector& spacing = picture.grid.spacing;
+  const double full_strength =
+      (*high > *low ? *high - *low : 1) *
+      *std::min_element(spacing.begin(), spacing.begin() + picture.grid.dimensions());
 
   Progress progress("Denoising");
-  fi::TotalVariation settings;
-  settings.fidelity = 1;
-  settings.smoothness = strength * (*high > *low ? *high - *low : 1);
-  double energy = 0;
-  int iterations = 0;
-  bool converged = true;
+  fi::TotalVariationReport total;
+  total.converged = true;
   for (int colour = 0; colour < picture.colours(); ++colour) {
+    fi::TotalVariation settings;
+    if (strength) {
+      settings.fidelity = 1;
+      settings.smoothness = *strength * full_strength;
+    } else if (has_hidden) {
+      // The filled samples have no noise, so the weight comes from the others alone.
+      fi::TotalVariation probe;
+      probe.max_iterations = 0;
+      settings.fidelity = 1;
+      settings.smoothness =
+          inpaint(context, in.channel(colour), seen, out.channel(colour), probe).weight;
+    }
     settings.progress = [&](const fi::TotalVariationReport& now) {
       const double part =
           now.gap > 0 ? std::log(now.gap / now.energy) / std::log(settings.tolerance) : 1;
       return progress.show((colour + std::clamp(part, 0.0, 1.0)) / picture.colours());
     };
     const auto report = denoise(context, in.channel(colour), out.channel(colour), settings);
-    energy += report.energy;
-    iterations += report.iterations;
-    converged = converged && report.converged;
+    total.weight += report.weight / picture.colours();
+    total.iterations += report.iterations;
+    total.converged = total.converged && report.converged;
   }
   progress.finish();
-  std::printf("strength %.3g, energy %.6g after %d iterations%s\n", strength, energy, iterations,
-              converged ? "" : ", which is the limit");
-  Picture result = picture;
-  result.values = out.download();
+  std::printf("strength %.3g, %d iterations%s\n", total.weight / full_strength, total.iterations,
+              total.converged ? "" : ", which is the limit");
+  Picture result = with_values(picture, out);
+  result.voxels = nullptr;
+  for (std::size_t i = 0; i < result.values.size(); ++i) {
+    if (!std::isfinite(picture.values[i])) result.values[i] = picture.values[i];
+  }
   return result;
 }
 
-Picture registered(fi::Context& context, const Picture& moving, const Picture& fixed) {
+Picture registered(fi::Context& context, const Picture& moving, const Picture& fixed,
+                   bool match_intensities) {
   Progress progress("Registering");
   fi::Registration settings;
+  settings.match_intensities = match_intensities;
   settings.progress = [&, level = -1, first = 0](const fi::RegistrationReport& now) mutable {
     if (std::exchange(level, now.level) != now.level) first = now.iterations;
     // Each level is 4 or 8 times the work of the one before.
@@ -198,38 +170,12 @@ Picture registered(fi::Context& context, const Picture& moving, const Picture& f
   progress.finish();
   const double left =
       report.initial_difference > 0 ? report.difference / report.initial_difference : 1;
-  std::printf("squared difference cut by %.1f%%, least Jacobian %.2f\n", 100 * (1 - left),
-              report.least_jacobian);
-  if (left > 0.5 && report.initial_difference > 0) {
-    std::puts("That is little. The images must overlap, and be equally bright: see --help");
+  std::printf("squared difference cut by %.1f%%, least Jacobian %.2f, correlation %.3f\n",
+              std::floor(1000 * (1 - left)) / 10, report.least_jacobian, report.correlation);
+  if (report.correlation < 0.95 || report.least_jacobian < 2 * settings.min_jacobian) {
+    std::puts("That is a poor match. Check in the picture that the images show the same thing.");
   }
   return {fixed.grid, displacement.channels(), false, displacement.download()};
-}
-
-Picture matched(Picture picture, const Picture& model) {
-  fi::Context cpu(fdtdk::Device::cpu());
-  const auto mean_and_deviation = [&](const Picture& of) {
-    const auto count = static_cast<double>(of.values.size());
-    const double mean = reduce(cpu, fi::Reduction::sum, of.view()) / count;
-    const double square = reduce(cpu, fi::Reduction::sum_of_squares, of.view()) / count;
-    return std::pair(mean, std::sqrt(std::max(0.0, square - mean * mean)));
-  };
-  const auto [mean, deviation] = mean_and_deviation(picture);
-  const auto [new_mean, new_deviation] = mean_and_deviation(model);
-  const double gain = deviation > 0 ? new_deviation / deviation : 1;
-  for (float& value : picture.values) value = static_cast<float>(new_mean + gain * (value - mean));
-  return picture;
-}
-
-Picture warped(fi::Context& context, const Picture& picture, const Picture& field,
-               fi::Interpolation interpolation) {
-  const fi::Image in = premultiplied(context, picture);
-  const fi::Image displacement = uploaded(context, field);
-  fi::Image out(context.device(), field.grid, picture.channels);
-  warp(context, in, displacement, out, {interpolation});
-  Picture result = unpremultiplied(with_values(picture, out));
-  result.nifti = field.nifti;
-  return result;
 }
 
 Picture visible_part(const Picture& picture) {

@@ -2,24 +2,23 @@
 
 // The calls of the library. Each shows its progress, and prints what came of it.
 
+#include <optional>
+
 #include "picture.hpp"
 
 namespace imaging {
 
-/// One that suits the noise which the picture seems to have.
-double strength_for(const Picture& picture);
-
-/// `strength` is the weight of the total variation, as a part of the range of the values.
-Picture denoised(fi::Context& context, const Picture& picture, double strength);
+/// `strength` is the weight of the total variation, as a part of the range of the values. Without
+/// one it follows the noise.
+Picture denoised(fi::Context& context, const Picture& picture, std::optional<double> strength = {});
 
 /// The displacement that warps one grey picture onto another.
-Picture registered(fi::Context& context, const Picture& moving, const Picture& fixed);
+Picture registered(fi::Context& context, const Picture& moving, const Picture& fixed,
+                   bool match_intensities = true);
 
-/// With the mean and the contrast of `model`.
-Picture matched(Picture picture, const Picture& model);
-
+/// `fill` is the value outside the picture's field of view.
 Picture warped(fi::Context& context, const Picture& picture, const Picture& field,
-               fi::Interpolation interpolation);
+               fi::Interpolation interpolation, double fill = 0);
 
 /// A mask of what is not transparent, with a margin that keeps its rim smooth.
 Picture visible_part(const Picture& picture);

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "voxels.hpp"
+
 namespace imaging {
 
 namespace fi = fdtdk::image;
@@ -23,6 +25,8 @@ struct Picture {
   std::vector<float> values;
   std::shared_ptr<const PngDetails> png = nullptr;
   std::shared_ptr<const NiftiDetails> nifti = nullptr;
+  /// What a NIfTI file stores in place of `values`. Without it, that is the floats.
+  std::shared_ptr<const Voxels> voxels = nullptr;
 
   int colours() const { return channels - (has_alpha ? 1 : 0); }
   float* channel(int index) { return values.data() + index * grid.count(); }
@@ -30,7 +34,12 @@ struct Picture {
   fi::ConstImageView view() const { return {grid, values, channels}; }
 };
 
-/// These throw an error that names the file. A field is a Middlebury .flo file or a NIfTI volume.
+/// A mask of the samples that are finite and not transparent.
+Picture known_part(const Picture& picture);
+/// With the least finite value, the background's, in place of NaNs and infinities.
+Picture patched(Picture picture);
+
+/// These throw an error that names the file. A field is a Middlebury .flo file or a NIfTI file.
 Picture load_picture(const std::string& path);
 Picture load_field(const std::string& path);
 /// The file's name chooses the format. It appears whole or not at all.

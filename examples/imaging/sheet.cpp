@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace imaging {
 namespace {
@@ -17,6 +18,22 @@ Picture resampled(const Picture& picture, const fi::Grid& grid) {
   return out;
 }
 
+/// With the mean and the contrast of `model`.
+Picture matched(Picture picture, const Picture& model) {
+  fi::Context cpu(fdtdk::Device::cpu());
+  const auto mean_and_deviation = [&](const Picture& of) {
+    const auto count = static_cast<double>(of.values.size());
+    const double mean = reduce(cpu, fi::Reduction::sum, of.view()) / count;
+    const double square = reduce(cpu, fi::Reduction::sum_of_squares, of.view()) / count;
+    return std::pair(mean, std::sqrt(std::max(0.0, square - mean * mean)));
+  };
+  const auto [mean, deviation] = mean_and_deviation(picture);
+  const auto [new_mean, new_deviation] = mean_and_deviation(model);
+  const double gain = deviation > 0 ? new_deviation / deviation : 1;
+  for (float& value : picture.values) value = static_cast<float>(new_mean + gain * (value - mean));
+  return picture;
+}
+
 /// Scales the values so that all but the brightest few lie from 0 to 1.
 Picture windowed(Picture picture) {
   std::vector<float> sorted(picture.channel(0), picture.channel(picture.colours()));
@@ -25,7 +42,8 @@ Picture windowed(Picture picture) {
   const float low = *std::min_element(sorted.begin(), sorted.end());
   const float high = *bright > low ? *bright : *std::max_element(bright, sorted.end());
   // A PNG looks as it is, unless it uses little of its range, as 12 bits of 16 do.
-  if (high == low || (picture.grid.dimensions() == 2 && high > 0.1F)) return picture;
+  const bool fills_unit_range = low > -0.5F && high > 0.1F && high < 1.5F;
+  if (high == low || (picture.grid.dimensions() == 2 && fills_unit_range)) return picture;
   std::for_each(picture.channel(0), picture.channel(picture.colours()),
                 [&](float& value) { value = (value - low) / (high - low); });
   return picture;
@@ -89,7 +107,7 @@ Picture grey(const Picture& picture) {
 }
 
 Picture overlay(const Picture& moving, const Picture& fixed) {
-  const std::vector<float> magenta = resampled(moving, fixed.grid).values;
+  const std::vector<float> magenta = resampled(matched(moving, fixed), fixed.grid).values;
   Picture out{fixed.grid, 3, false, magenta};
   out.values.insert(out.values.end(), fixed.values.begin(), fixed.values.end());
   out.values.insert(out.values.end(), magenta.begin(), magenta.end());
@@ -109,7 +127,7 @@ Picture sheet(const std::vector<std::vector<Picture>>& rows) {
   page.values.assign(3 * page.grid.count(), 1);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (std::size_t column = 0; column < rows[row].size(); ++column) {
-      const Picture panel = windowed(rows[row][column]);
+      const Picture panel = windowed(patched(rows[row][column]));
       auto top = static_cast<std::int64_t>(row) * height;
       for (const fi::Grid& slice : slices) {
         paste(resampled(panel, slice), static_cast<std::int64_t>(column) * width, top, page);

@@ -120,8 +120,9 @@ class ImagingTest(ExampleCase):
             self.write("in.png", encode_png(pixel, kind, bits, number % 3 == 0, gamma))
             self.imaging("warp", "in.png", "right.flo")
             gain = 1 if bits == 16 else 255 // top
+            outside = (0,) * CHANNELS[kind]
             expected = [
-                [tuple(gain * v for v in pixel(min(x + 1, WIDTH - 1), y)) for x in range(WIDTH)]
+                [tuple(gain * v for v in pixel(x, y)) for x in range(1, WIDTH)] + [outside]
                 for y in range(HEIGHT)
             ]
             self.assertEqual(self.pixels("in-warped.png"), (max(bits, 8), expected), (kind, bits))

@@ -1,5 +1,12 @@
 # These run on the CPU, and again on a GPU.
-add_library(fdtdk_image_tests OBJECT arithmetic_test.cpp contract_test.cpp operations_test.cpp)
+add_library(
+  fdtdk_image_tests
+  OBJECT
+  arithmetic_test.cpp
+  contract_test.cpp
+  operations_test.cpp
+  total_variation_test.cpp
+)
 target_link_libraries(fdtdk_image_tests PUBLIC FdtdKernels::image fdtdk_test_support)
 
 add_executable(fdtdk_image_cpu_tests on_cpu.cpp)
@@ -34,4 +41,9 @@ add_subdirectory(solvers)
 # In this build, so that our warnings and clang-tidy cover it.
 add_subdirectory("${PROJECT_SOURCE_DIR}/examples/imaging" imaging)
 fdtdk_add_python_tests(cpu)
-set_property(TEST cpu.ImagingFilesTest APPEND PROPERTY ENVIRONMENT "IMAGING=$<TARGET_FILE:imaging>")
+set_property(
+  TEST cpu.ImagingFilesTest cpu.ImagingWarpTest
+  APPEND
+  PROPERTY ENVIRONMENT "IMAGING=$<TARGET_FILE:imaging>"
+)
+add_subdirectory(gpu)
