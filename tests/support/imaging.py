@@ -33,7 +33,7 @@ def nifti_cube(
 
 
 def shift_along_x(millimetres: float, intent: int = 1006, name: bytes = b"") -> bytes:
-    return nifti_cube([millimetres] * COUNT + [0] * 2 * COUNT, "f", intent, name)
+    return nifti_cube([millimetres] * COUNT + [0.0] * 2 * COUNT, "f", intent, name)
 
 
 def read_nifti(path: Path) -> tuple[bytes, str, list[float]]:

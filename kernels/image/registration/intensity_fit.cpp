@@ -20,7 +20,7 @@ class NormalEquations {
     const double gain = 1 + basis.sum(map_.gain);
     const double residual = fixed - tone * gain - basis.sum(map_.offset);
     std::array<double, bias_unknowns> bias = {};
-    for (int k = 0; k < terms_; ++k) {
+    for (std::size_t k = 0; k < static_cast<std::size_t>(terms_); ++k) {
       bias[2 * k] = tone * basis.at[k];
       bias[2 * k + 1] = basis.at[k];
     }
