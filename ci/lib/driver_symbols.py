@@ -15,6 +15,7 @@ import json
 import re
 import subprocess
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Dict, Set, Tuple
 
@@ -97,12 +98,12 @@ def table(dates: dict[str, Version], sources: list[str]) -> str:
         for cuda in sorted(set(dates.values()))
     ]
 
-    def lines(items: list[str] | list[dict[str, object]]) -> str:
+    def lines(items: Sequence[object]) -> str:
         return ",\n".join(f"    {json.dumps(item)}" for item in items)
 
     return (
         f'{{\n  "schema": 1,\n  "sources": [\n{lines(sources)}\n  ],\n'
-        f'  "symbols": [\n{lines([dict(row) for row in rows])}\n  ]\n}}\n'
+        f'  "symbols": [\n{lines(rows)}\n  ]\n}}\n'
     )
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
 
-from support.environment import CMAKE, missing, package, toolkit
+from support.environment import CMAKE, SOURCE_DIR, missing, package, toolkit
 from support.explain_case import ExplainCase
 
 NVRTC_CALLER = """
@@ -180,3 +181,16 @@ class RealTools(ExplainCase):
         runtime = sorted(toolkit("12.4").glob("targets/*/lib/libcudart.so.12"))[0]
         log = self.failure(sys.executable, "-c", caller, runtime, env={"LD_LIBRARY_PATH": "."})
         self.assert_finding(log, "driver-mismatch", "stubs folder")
+
+    def test_no_export_of_a_real_libcuda_is_dated_after_it(self) -> None:
+        rows = json.loads((SOURCE_DIR / "cmake/data/driver_symbols.json").read_bytes())["symbols"]
+        dates = {n: tuple(map(int, row["cuda"].split("."))) for row in rows for n in row["names"]}
+        for cuda, library in [
+            ((12, 4), package("driver-stub", "targets/*/lib/stubs/libcuda.so")),
+            ((12, 9), package("compat-575", "cuda-compat/libcuda.so.1")),
+        ]:
+            with self.subTest(cuda):
+                listing = self.tool(self.program("nm"), "--dynamic", "--defined-only", library)
+                known = {name: dates[name] for name in listing.split() if name in dates}
+                self.assertGreater(len(known), 600)
+                self.assertEqual([name for name, date in known.items() if date > cuda], [])

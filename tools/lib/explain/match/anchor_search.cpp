@@ -15,6 +15,11 @@ AnchorSearch::AnchorSearch(const std::vector<std::string>& anchors) : next_(widt
   for (char c = 'A'; c <= 'Z'; ++c) {
     column_[static_cast<unsigned char>(c)] = column_[static_cast<unsigned char>(lower(c))];
   }
+  // Growing the table would copy it over and over, which shows in the start-up time.
+  std::size_t most_states = 1;
+  for (const std::string& anchor : anchors) most_states += anchor.size();
+  next_.reserve(most_states * width);
+  found_.reserve(most_states);
   for (std::size_t index = 0; index < anchors.size(); ++index) add(anchors[index], index);
   link();
 }

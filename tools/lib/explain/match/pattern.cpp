@@ -31,6 +31,7 @@ std::vector<std::string> choices(std::string_view source) {
 
 std::string normalised(std::string_view literal) {
   std::string text;
+  text.reserve(literal.size());
   for (const char c : literal) {
     if (c == '<' || c == '>' || c == '=') {  // "cuda>=12" and "cuda >= 12" say the same
       if (!text.empty() && text.back() != ' ') text += ' ';

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "advice/environment.hpp"
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"

@@ -1,6 +1,7 @@
 #include "explain/rules/inquiry.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace fdtdk::explain {
 namespace {
