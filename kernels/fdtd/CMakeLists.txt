@@ -1,22 +1,22 @@
 fdtdk_add_kernels(
   fdtdk_fdtd_device
-  SOURCES gpu/blocked/march.cu gpu/operations.cu gpu/yee.cu
+  SOURCES gpu/blocked/sweep.cu gpu/operations.cu gpu/yee.cu
   INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/kernels"
   PTX_CACHE "${PROJECT_SOURCE_DIR}/ptx-cache"
   VARIANT blocked
   FEATURES async-copy
-  SOURCES gpu/blocked/march.cu
+  SOURCES gpu/blocked/sweep.cu
   DEFINITIONS FDTDK_BLOCKED
 )
 
 _fdtdk_add_component_library(
   fdtd
-  cpu/cpu_engine.cpp cpu/cpu_step.cpp cpu/cpu_sweep.cpp gpu/blocked/cutting.cpp
+  cpu/cpu_engine.cpp cpu/cpu_step.cpp cpu/cpu_sweep.cpp gpu/blocked/partition.cpp
   gpu/blocked/launcher.cpp gpu/blocked/plan.cpp gpu/gpu_engine.cpp grid/axis_tables.cpp
   grid/ghost_images.cpp grid/ghosts.cpp grid/grid.cpp grid/lattice.cpp grid/transfer.cpp
   io/checkpoint.cpp io/checkpoint_file.cpp io/files.cpp io/fingerprint.cpp method.cpp
-  monitors/monitors.cpp monitors/results.cpp monitors/tap.cpp monitors/transforms.cpp
-  scene/drawing.cpp scene/drive.cpp scene/media.cpp scene/plane_sources.cpp scene/subpixel.cpp
+  monitors/monitors.cpp monitors/results.cpp monitors/sample_buffer.cpp monitors/transforms.cpp
+  scene/drawing.cpp scene/excitation.cpp scene/media.cpp scene/plane_sources.cpp scene/subpixel.cpp
   scene/validate.cpp scene/validate_materials.cpp scene/validate_sources.cpp scene/waveforms.cpp
   simulation.cpp solver.cpp state.cpp
 )

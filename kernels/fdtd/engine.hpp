@@ -10,7 +10,8 @@
 
 namespace fdtdk::fdtd {
 
-using Operation = std::variant<Copy, Narrow, Wrap, Sample, Inject, Polarise, Transform, Survey>;
+using Operation =
+    std::variant<Copy, ClampedCopy, Wrap, Sample, Inject, Polarise, Transform, EnergyReduction>;
 
 /// The loops over cells, on one kind of device. A GPU only queues them.
 class Engine {

@@ -47,7 +47,7 @@ Lattice plan_lattice(const Grid& valid_grid, const Device& device, const Engine&
     refuse(obstacle, {"use fewer ranks"});
 
   Lattice blocked = lattice;
-  blocked.lay_out(team.rank(), deepest);
+  blocked.lay_out(team.rank(), steps_per_sweep);
   const StepArguments shape = shape_step(blocked, device.is_gpu());
   std::string obstacle = engine.obstacle_to_blocking(shape);
   if (obstacle.empty()) obstacle = obstacle_to_slabs(blocked, team.size());

@@ -32,7 +32,7 @@ struct Simulation::Implementation : Solver {
   void add(const Kind& source) {
     team.together([&] {
       validate_source(lattice, source);
-      drive.add(source, media);
+      excitation.add(source, media);
       scene.add_source(source);
       clock.scale_is_due = true;
     });
@@ -266,7 +266,7 @@ Array<float> Simulation::permittivity(Component component, const Box& region) co
 double Simulation::energy(const Box& region) const {
   return self_->team.together([&] {
     validate_box(grid(), region, "the energy's region");
-    const double total = self_->state.survey(self_->lattice.with_walls(region)).energy;
+    const double total = self_->state.reduce_energy(self_->lattice.with_walls(region)).energy;
     if (!std::isfinite(total)) report_divergence("the fields are no longer finite");
     return total;
   });

@@ -12,7 +12,7 @@
 namespace fdtdk::fdtd {
 namespace {
 
-// A survey costs a step or a few.
+// A reduction costs a step or a few.
 constexpr std::int64_t steps_between_checks = 256;
 constexpr std::int64_t steps_between_decay_checks = 32;
 // No focus or resonance gathers this much more than the sources put into one cell.
@@ -47,7 +47,7 @@ Solver::Solver(detail::Team& its_team, const Device& device, const Grid& valid_g
       lattice(plan_lattice(valid_grid, device, *engine, team)),
       state(device, lattice, stream, *engine, team),
       media(state),
-      drive(state),
+      excitation(state),
       ghosts_(state) {
   scene.add_grid(lattice);
   require_the_same_scene();
@@ -70,7 +70,7 @@ void Solver::prepare() {
   require_the_same_scene();
   if (!media_have_changed) return;
   media.check_stability();
-  drive.follow(media);
+  excitation.follow(media);
   std::vector<Patch> poles;
   media.add_patches(poles);
   state.is_blocked =
@@ -92,7 +92,7 @@ std::vector<NamedSection> Solver::scaled_sections() {
 void Solver::choose_scale() {
   const std::int64_t steps = steps_between_checks - clock.steps_done % steps_between_checks;
   const double reach = 4 * (known_peak_ ? *known_peak_ : checked_totals().peak) +
-                       drive.strength(clock.steps_done, steps);
+                       excitation.strength(clock.steps_done, steps);
   clock.scale_is_due = false;
   if (reach == 0 || (reach * state.scale >= 0x1p6 && reach * state.scale <= 0x1p11)) return;
   const double scale = std::ldexp(1.0, std::clamp(8 - std::ilogb(reach), -120, 120));
@@ -105,29 +105,30 @@ void Solver::choose_scale() {
 }
 
 /// Returns how many levels can be taken. A waveform that throws ends the sweep before its step.
-int Solver::sample_sources(int depth, std::array<double, deepest>& strengths) {
-  strengths[0] = drive.sample(clock.steps_done, 0);
+int Solver::sample_sources(int depth, std::array<double, steps_per_sweep>& strengths) {
+  strengths[0] = excitation.sample(clock.steps_done, 0);
   int level = 1;
   try {
-    for (; level < depth; ++level) strengths[level] = drive.sample(clock.steps_done + level, level);
+    for (; level < depth; ++level)
+      strengths[level] = excitation.sample(clock.steps_done + level, level);
   } catch (...) {  // NOLINT(bugprone-empty-catch): the next sweep asks again
   }
   return static_cast<int>(team.least(level));
 }
 
 void Solver::sweep(std::int64_t most_steps) {
-  std::array<double, deepest> strengths = {};
+  std::array<double, steps_per_sweep> strengths = {};
   const std::int64_t before = clock.steps_done;
-  const int depth =
-      sample_sources(static_cast<int>(std::min({std::int64_t{state.is_blocked ? deepest : 1},
-                                                most_steps, monitors.longest_sweep(before)})),
-                     strengths);
+  const int depth = sample_sources(
+      static_cast<int>(std::min({std::int64_t{state.is_blocked ? steps_per_sweep : 1}, most_steps,
+                                 monitors.longest_sweep(before)})),
+      strengths);
   if (lattice.grid.precision == Precision::fp16 &&
       (clock.scale_is_due || before % steps_between_checks == 0))
     choose_scale();
 
   patches_.clear();
-  drive.add_patches(patches_, before, depth);
+  excitation.add_patches(patches_, before, depth);
   media.add_patches(patches_);
   monitors.add_patches(patches_, before, depth);
   std::vector<Arrays> arrays = state.changing_arrays();
@@ -138,20 +139,20 @@ void Solver::sweep(std::int64_t most_steps) {
   engine->sweep(sweep, Part::interior);
   ghosts_.finish(arrays);
   if (lattice.is_divided()) engine->sweep(sweep, Part::edges);
-  state.turn_over();
-  media.turn_over();
+  state.swap_buffers();
+  media.swap_buffers();
 
   known_peak_.reset();
   clock.steps_done += depth;
-  for (int level = 0; level < depth; ++level) clock.total_drive += strengths[level];
+  for (int level = 0; level < depth; ++level) clock.total_excitation += strengths[level];
   monitors.note_sweep(state, before, depth);
 }
 
 Totals Solver::checked_totals() {
-  const Totals totals = state.survey(lattice.nodes());
+  const Totals totals = state.reduce_energy(lattice.nodes());
   last_check_ = clock.steps_done;
   const double limit =
-      std::min<double>(most_growth * clock.total_drive, std::numeric_limits<float>::max());
+      std::min<double>(most_growth * clock.total_excitation, std::numeric_limits<float>::max());
   if (std::isfinite(totals.energy) && totals.peak <= limit) {
     known_peak_ = totals.peak;
     return totals;
@@ -167,9 +168,9 @@ Totals Solver::checked_totals() {
 bool Solver::watch(std::optional<double> decay_ratio) {
   const double energy = checked_totals().energy;
   clock.peak_energy = std::max(clock.peak_energy, energy);
-  if (!decay_ratio || static_cast<double>(clock.steps_done) * lattice.time_step <= drive.end())
+  if (!decay_ratio || static_cast<double>(clock.steps_done) * lattice.time_step <= excitation.end())
     return false;
-  if (clock.total_drive == 0)
+  if (clock.total_excitation == 0)
     refuse("the sources have ended, and their waveforms were 0 at every step");
   return energy <= *decay_ratio * clock.peak_energy;
 }
@@ -177,8 +178,8 @@ bool Solver::watch(std::optional<double> decay_ratio) {
 Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
                  const ProgressCallback& progress) {
   if (steps < 0) refuse(fmt::format("cannot run {} steps", steps));
-  if (drive.is_empty()) refuse("the simulation has no source, so its fields would stay 0");
-  if (decay_ratio && !std::isfinite(drive.end())) {
+  if (excitation.is_empty()) refuse("the simulation has no source, so its fields would stay 0");
+  if (decay_ratio && !std::isfinite(excitation.end())) {
     refuse("a source never ends, so the fields cannot decay",
            {"run a number of steps, or give the Waveform its end"});
   }

@@ -6,7 +6,7 @@
 #include "fdtd/grid/ghosts.hpp"
 #include "fdtd/io/fingerprint.hpp"
 #include "fdtd/monitors/monitors.hpp"
-#include "fdtd/scene/drive.hpp"
+#include "fdtd/scene/excitation.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -14,8 +14,8 @@ namespace fdtdk::fdtd {
 struct Clock {
   std::int64_t steps_done = 0;
   double peak_energy = 0;
-  double total_drive = 0;    ///< The most that the sources can have added to a field value.
-  bool scale_is_due = true;  ///< The sources have changed since fp16's scale was chosen.
+  double total_excitation = 0;  ///< The most that the sources can have added to a field value.
+  bool scale_is_due = true;     ///< The sources have changed since fp16's scale was chosen.
 };
 
 /// The time loop. Whatever changes the fields happens at fixed step numbers, so it does not matter
@@ -29,7 +29,7 @@ class Solver {
   const Lattice lattice;
   State state;
   Media media;
-  Drive drive;
+  Excitation excitation;
   Monitors monitors;
   Clock clock;
   SceneFingerprints scene;
@@ -44,7 +44,7 @@ class Solver {
 
  private:
   void require_the_same_scene();
-  int sample_sources(int depth, std::array<double, deepest>& strengths);
+  int sample_sources(int depth, std::array<double, steps_per_sweep>& strengths);
   void sweep(std::int64_t most_steps);
   void choose_scale();
   Totals checked_totals();

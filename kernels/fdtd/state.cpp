@@ -14,9 +14,9 @@
 namespace fdtdk::fdtd {
 namespace {
 
-// How a survey is divided. Fixed numbers keep its sums the same with any number of threads.
-constexpr long long survey_groups = 4096;
-constexpr long long survey_parts = 32 * survey_groups;
+// How a reduction is divided. Fixed numbers keep its sums the same with any number of threads.
+constexpr long long reduction_groups = 4096;
+constexpr long long reduction_parts = 32 * reduction_groups;
 
 long long floats_for(long long values, Storage storage) {
   return values * bytes_in(storage) / 4;
@@ -87,7 +87,7 @@ State::State(const Device& on, const Lattice& its_lattice, StreamHandle queue, E
       team(its_team),
       transfer(on, queue, engine, lattice, team),
       step_(shape_step(lattice, on.is_gpu())),
-      partial_totals_(on, 2 * (on.is_gpu() ? survey_parts : survey_groups)) {
+      partial_totals_(on, 2 * (on.is_gpu() ? reduction_parts : reduction_groups)) {
   check_that_it_fits();
   step_.coefficients = allocate(3 * step_.grid.component);
   fields_ = allocate_pair(6 * step_.grid.component);
@@ -170,7 +170,7 @@ void State::point_step_at_pairs() {
   }
 }
 
-void State::turn_over() {
+void State::swap_buffers() {
   std::swap(fields_.in, fields_.out);
   for (Pair& psi : h_psi_) std::swap(psi.in, psi.out);
   for (Pair& psi : e_psi_) std::swap(psi.in, psi.out);
@@ -289,36 +289,36 @@ std::vector<NamedSection> State::changing_sections() const {
   return sections;
 }
 
-Totals State::survey(const Box& nodes) {
-  const Totals own = is_empty(lattice.own(nodes)) ? Totals() : survey_own(lattice.own(nodes));
+Totals State::reduce_energy(const Box& nodes) {
+  const Totals own = is_empty(lattice.own(nodes)) ? Totals() : reduce_own(lattice.own(nodes));
   const std::vector<double> energies = team.gather(own.energy);
   return {std::accumulate(energies.begin(), energies.end(), 0.0), team.most(own.peak)};
 }
 
-Totals State::survey_own(const Box& nodes) {
+Totals State::reduce_own(const Box& nodes) {
   const Component first = electric_along(lattice.outer_axis(0));
-  Survey survey = {};
-  survey.fields = {
+  EnergyReduction reduction = {};
+  reduction.fields = {
       field(first, nodes).values.data, step_.storage, {step_.grid.plane, step_.grid.pitch, 1}};
-  survey.component = step_.grid.component;
-  survey.coefficients = static_cast<const float*>(coefficients(first, nodes).values.data);
-  survey.time_step = step_.time_step;
-  survey.results = partial_totals_.data();
+  reduction.component = step_.grid.component;
+  reduction.coefficients = static_cast<const float*>(coefficients(first, nodes).values.data);
+  reduction.time_step = step_.time_step;
+  reduction.results = partial_totals_.data();
   double cell_volume = 1;
   for (int axis = 0; axis < 3; ++axis) {
     const int outer = lattice.outer_axis(axis);
     const float* tables = step_.axes[axis].all + (nodes.begin[outer] - lattice.lines[outer].first);
-    survey.size[axis] = nodes.end[outer] - nodes.begin[outer];
-    survey.whole[axis] = tables + 1LL * width_whole * step_.grid.length(axis);
-    survey.half[axis] = tables + 1LL * width_half * step_.grid.length(axis);
+    reduction.size[axis] = nodes.end[outer] - nodes.begin[outer];
+    reduction.whole[axis] = tables + 1LL * width_whole * step_.grid.length(axis);
+    reduction.half[axis] = tables + 1LL * width_half * step_.grid.length(axis);
     cell_volume *= lattice.lines[outer].flat ? 1 : lattice.unit;
   }
-  const long long groups = std::min(survey.size[0] * survey.size[1], survey_groups);
-  survey.extent = {
-      {1, groups, device.is_gpu() ? std::min(survey_parts / groups, survey.size[2]) : 1}};
-  engine.run(survey);
+  const long long groups = std::min(reduction.size[0] * reduction.size[1], reduction_groups);
+  reduction.extent = {
+      {1, groups, device.is_gpu() ? std::min(reduction_parts / groups, reduction.size[2]) : 1}};
+  engine.run(reduction);
 
-  std::vector<double> parts(2 * survey.extent.count());
+  std::vector<double> parts(2 * reduction.extent.count());
   partial_totals_.download(parts, 0, stream);
   Totals totals;
   for (std::size_t i = 0; i < parts.size(); i += 2) {

@@ -52,7 +52,7 @@ class State {
 
   const StepArguments& step() const { return step_; }
   /// After a sweep, what it wrote is what the next reads.
-  void turn_over();
+  void swap_buffers();
   /// It may end, but never begin, after the lattice is laid out.
   bool is_blocked = lattice.depth > 1;
   /// Whether tiles share cells, so that a sweep must not write what it reads.
@@ -76,7 +76,7 @@ class State {
   Patch patch(Component component, const Section& values) const;
 
   /// In true units, and of all processes. It waits for the stream.
-  Totals survey(const Box& nodes);
+  Totals reduce_energy(const Box& nodes);
   std::vector<NamedSection> changing_sections() const;
   std::vector<Arrays> changing_arrays() const;
 
@@ -98,7 +98,7 @@ class State {
   Section on_grid(const void* arrays, Storage storage, Component component, const Box& nodes) const;
   int array_of(Component component) const;
   Arrays psi(int axis, bool electric, bool is_high) const;
-  Totals survey_own(const Box& nodes);
+  Totals reduce_own(const Box& nodes);
 
   StepArguments step_;
   std::vector<Buffer<float>> buffers_;

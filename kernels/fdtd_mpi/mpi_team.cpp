@@ -71,7 +71,7 @@ MpiTeam::MpiTeam(MPI_Comm communicator) {
 
 MpiTeam::~MpiTeam() {
   if (is_finalised()) return;
-  if (!ending_) call_roll(Call::leave, 0);
+  if (!ending_) gather_calls(Call::leave, 0);
   MPI_Comm_free(&communicator_);
 }
 
@@ -84,7 +84,7 @@ int MpiTeam::rank_in_node() const {
   return rank;
 }
 
-std::vector<MpiTeam::Answer> MpiTeam::call_roll(Call call, double value) {
+std::vector<MpiTeam::Answer> MpiTeam::gather_calls(Call call, double value) {
   std::vector<Answer> answers(size_);
   answers[rank_] = {call, value};
   MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, answers.data(), sizeof(Answer), MPI_BYTE, communicator_);
@@ -98,10 +98,10 @@ std::vector<MpiTeam::Answer> MpiTeam::call_roll(Call call, double value) {
   return answers;
 }
 
-std::vector<MpiTeam::Answer> MpiTeam::meet(Call call, double value) {
+std::vector<MpiTeam::Answer> MpiTeam::rendezvous(Call call, double value) {
   if (is_finalised()) throw_everywhere(misuse("MPI has ended", "call MPI_Finalize last"));
   if (ending_) throw_everywhere(*ending_);
-  std::vector<Answer> answers = call_roll(call, value);
+  std::vector<Answer> answers = gather_calls(call, value);
   if (ending_) throw_everywhere(*ending_);
   const auto has_failed = [](const Answer& answer) { return answer.call == Call::report; };
   if (std::any_of(answers.begin(), answers.end(), has_failed))
@@ -138,29 +138,29 @@ void MpiTeam::throw_everywhere(const Error& error) {
 void MpiTeam::report(const std::exception_ptr& failure) noexcept {
   if (std::exchange(all_know_, false) || ending_ || is_finalised()) return;
   finish_exchange();  // All ranks have started it, or none has.
-  const std::vector<Answer> answers = call_roll(Call::report, 0);
+  const std::vector<Answer> answers = gather_calls(Call::report, 0);
   if (!ending_) share_failure(answers, failure);
 }
 
 void MpiTeam::agree() {
-  meet(Call::agree, 0);
+  rendezvous(Call::agree, 0);
 }
 
 std::vector<double> MpiTeam::gather(double own) {
   std::vector<double> values;
-  for (const Answer& answer : meet(Call::gather, own)) values.push_back(answer.value);
+  for (const Answer& answer : rendezvous(Call::gather, own)) values.push_back(answer.value);
   return values;
 }
 
 void MpiTeam::merge(View<float> values) {
-  meet(Call::merge, static_cast<double>(values.size()));
+  rendezvous(Call::merge, static_cast<double>(values.size()));
   for_each_message(values, [&](float* first, int count) {
     MPI_Allreduce(MPI_IN_PLACE, first, count, MPI_UINT32_T, MPI_BOR, communicator_);
   });
 }
 
 void MpiTeam::start_exchange(const std::array<Halo, 2>& halos) {
-  meet(Call::exchange, 0);
+  rendezvous(Call::exchange, 0);
   // The tag is the sender's side, since in a ring of two both neighbours are the same.
   for (const int side : {0, 1}) {
     const int neighbour = (rank_ + (side == 0 ? size_ - 1 : 1)) % size_;

@@ -9,7 +9,7 @@
 
 namespace fdtdk::fdtd::mpi {
 
-/// Every call begins with the same roll call, which a rank that has failed answers too. So no rank
+/// Every call begins with the same all-gather, which a rank that has failed answers too. So no rank
 /// ever waits for one that will not come.
 class MpiTeam final : public detail::Team {
  public:
@@ -36,8 +36,8 @@ class MpiTeam final : public detail::Team {
     double value;
   };
 
-  std::vector<Answer> call_roll(Call call, double value);
-  std::vector<Answer> meet(Call call, double value);
+  std::vector<Answer> gather_calls(Call call, double value);
+  std::vector<Answer> rendezvous(Call call, double value);
   Error share_failure(const std::vector<Answer>& answers, const std::exception_ptr& own);
   [[noreturn]] void throw_everywhere(const Error& error);
 

@@ -15,7 +15,7 @@ long long cost(const Work& work) {
 long long cost(const Transform& work) {
   return work.extent.count() * work.frequencies / 4;
 }
-long long cost(const Survey& work) {
+long long cost(const EnergyReduction& work) {
   return work.size[0] * work.size[1] * work.size[2];
 }
 
@@ -74,7 +74,7 @@ class CpuEngine final : public Engine {
                          const std::vector<Patch>& /*poles*/) const override {
     constexpr long long cells_in_cache = 1 << 18;
     return step.grid.component > cells_in_cache &&
-           step.grid.nx >= 2 * deepest * omp_get_max_threads();
+           step.grid.nx >= 2 * steps_per_sweep * omp_get_max_threads();
   }
   void follow_materials(const StepArguments& /*step*/, float /*largest_coefficient*/) override {}
   void sweep(const Sweep& sweep, Part part) override { sweep_on_cpu(sweep, part); }

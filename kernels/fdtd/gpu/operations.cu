@@ -16,7 +16,7 @@ __device__ void run(const Operation& operation) {
 extern "C" __global__ void fdtdk_copy(const Copy operation) {
   run(operation);
 }
-extern "C" __global__ void fdtdk_narrow(const Narrow operation) {
+extern "C" __global__ void fdtdk_clamped_copy(const ClampedCopy operation) {
   run(operation);
 }
 extern "C" __global__ void fdtdk_wrap(const Wrap operation) {
@@ -34,7 +34,7 @@ extern "C" __global__ void fdtdk_polarise(const Polarise operation) {
 extern "C" __global__ void fdtdk_transform(const Transform operation) {
   run(operation);
 }
-extern "C" __global__ void fdtdk_survey(const Survey operation) {
+extern "C" __global__ void fdtdk_reduce_energy(const EnergyReduction operation) {
   run(operation);
 }
 

@@ -7,7 +7,7 @@ namespace fdtdk::fdtd {
 // Two blocks of this size fit a multiprocessor without spilling registers.
 constexpr int step_threads = 256;
 
-/// A block owns `rows` along y and `quads` along z, and marches through `planes` along x.
+/// A block owns `rows` along y and `quads` along z, and streams through `planes` along x.
 struct Tiling {
   int quads, rows, planes;
   int tiles_z, tiles_y;
@@ -19,7 +19,7 @@ constexpr long long count_blocks(const Tiling& tiling) {
          tiling.tiles_y * tiling.tiles_z;
 }
 
-/// Narrow tiles confine the cost of the z faces' PML to few blocks, and short marches balance the
+/// Narrow tiles confine the cost of the z faces' PML to few blocks, and short tiles balance the
 /// load. A tile that can have a neighbour before it takes one more row, or one more thread a row.
 constexpr Tiling choose_tiling(const Layout& grid, Span range, int multiprocessors) {
   const int filling = step_threads / grid.ny - 1;  // for a grid that is thin in y

@@ -175,7 +175,7 @@ __device__ Vector new_e(const StepArguments& step, int x, const Place& place,
 }
 
 template <bool General, class T>
-__device__ void march(const StepArguments& step, const Tiling& tiling) {
+__device__ void stream_tile(const StepArguments& step, const Tiling& tiling) {
   // Planes take turns between the two, so that one barrier a plane is enough.
   __shared__ Exchange exchanges[2];
 
@@ -223,22 +223,22 @@ __device__ void march(const StepArguments& step, const Tiling& tiling) {
 
 extern "C" __global__ void __launch_bounds__(step_threads, 2)
     fdtdk_plain_step_fp32(const StepArguments step, const Tiling tiling) {
-  march<false, float>(step, tiling);
+  stream_tile<false, float>(step, tiling);
 }
 
 extern "C" __global__ void __launch_bounds__(step_threads, 2)
     fdtdk_general_step_fp32(const StepArguments step, const Tiling tiling) {
-  march<true, float>(step, tiling);
+  stream_tile<true, float>(step, tiling);
 }
 
 extern "C" __global__ void __launch_bounds__(step_threads, 2)
     fdtdk_plain_step_fp16(const StepArguments step, const Tiling tiling) {
-  march<false, Half>(step, tiling);
+  stream_tile<false, Half>(step, tiling);
 }
 
 extern "C" __global__ void __launch_bounds__(step_threads, 2)
     fdtdk_general_step_fp16(const StepArguments step, const Tiling tiling) {
-  march<true, Half>(step, tiling);
+  stream_tile<true, Half>(step, tiling);
 }
 
 }  // namespace fdtdk::fdtd

@@ -56,18 +56,18 @@ std::vector<View<char>> Ghosts::planes_at(const std::vector<Arrays>& all, int si
   return pieces;
 }
 
-void Ghosts::make_room(Parcel& parcel, const std::vector<View<char>>& pieces) {
-  parcel.bytes = 0;
-  for (const View<char>& piece : pieces) parcel.bytes += piece.size();
-  if (parcel.bytes <= parcel.on_device.size()) return;
+void Ghosts::make_room(HaloBuffer& halo, const std::vector<View<char>>& pieces) {
+  halo.bytes = 0;
+  for (const View<char>& piece : pieces) halo.bytes += piece.size();
+  if (halo.bytes <= halo.on_device.size()) return;
   synchronize(state_.device, state_.stream);
   if (state_.device.is_gpu())
-    parcel.on_host = fdtdk::detail::allocate_pinned(state_.device, parcel.bytes);
-  parcel.on_device = Buffer<char>(state_.device, parcel.bytes);
+    halo.on_host = fdtdk::detail::allocate_pinned(state_.device, halo.bytes);
+  halo.on_device = Buffer<char>(state_.device, halo.bytes);
 }
 
-View<char> Ghosts::on_host(Parcel& parcel) const {
-  return {state_.device.is_gpu() ? parcel.on_host.get() : parcel.on_device.data(), parcel.bytes};
+View<char> Ghosts::on_host(HaloBuffer& halo) const {
+  return {state_.device.is_gpu() ? halo.on_host.get() : halo.on_device.data(), halo.bytes};
 }
 
 void Ghosts::send() {
@@ -101,16 +101,16 @@ void Ghosts::finish(const std::vector<Arrays>& all) {
   const Device& device = state_.device;
   if (device.is_gpu()) {
     packed_.hold(side_stream_);
-    for (Parcel& parcel : outgoing_)
-      copy<char>(device, {parcel.on_device.data(), parcel.bytes}, on_host(parcel), side_stream_);
+    for (HaloBuffer& halo : outgoing_)
+      copy<char>(device, {halo.on_device.data(), halo.bytes}, on_host(halo), side_stream_);
     send();
   }
   state_.team.finish_exchange();
   for (const int side : {0, 1}) {
-    Parcel& parcel = incoming_[side];
+    HaloBuffer& halo = incoming_[side];
     if (device.is_gpu())
-      copy<char>(device, on_host(parcel), {parcel.on_device.data(), parcel.bytes}, side_stream_);
-    const char* from = parcel.on_device.data();
+      copy<char>(device, on_host(halo), {halo.on_device.data(), halo.bytes}, side_stream_);
+    const char* from = halo.on_device.data();
     for (const View<char>& piece : planes_at(all, side, false)) {
       enqueue_copy<char>(device, {from, piece.size()}, piece, state_.stream);
       from += piece.size();

@@ -21,7 +21,7 @@ class Ghosts {
 
  private:
   /// Where the planes of one direction gather. A GPU's pass through the host.
-  struct Parcel {
+  struct HaloBuffer {
     Buffer<char> on_device;
     std::shared_ptr<char> on_host = {};
     std::size_t bytes = 0;
@@ -29,14 +29,14 @@ class Ghosts {
 
   void wrap(const Arrays& arrays, int axis);
   std::vector<View<char>> planes_at(const std::vector<Arrays>& all, int side, bool outgoing) const;
-  void make_room(Parcel& parcel, const std::vector<View<char>>& pieces);
-  View<char> on_host(Parcel& parcel) const;
+  void make_room(HaloBuffer& halo, const std::vector<View<char>>& pieces);
+  View<char> on_host(HaloBuffer& halo) const;
   void send();
 
   State& state_;
   Stream side_stream_;
   Event packed_;
-  std::array<Parcel, 2> outgoing_, incoming_;
+  std::array<HaloBuffer, 2> outgoing_, incoming_;
 };
 
 }  // namespace fdtdk::fdtd

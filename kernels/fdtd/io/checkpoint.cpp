@@ -48,9 +48,9 @@ void write_checkpoint(Solver& solver, const std::string& path) {
   const Clock& clock = solver.clock;
   CheckpointWriter file(path, solver.team.rank() == 0);
   file.write("scene", solver.scene.values());
-  file.write<double>("clock",
-                     {static_cast<double>(clock.steps_done), clock.peak_energy, clock.total_drive,
-                      clock.scale_is_due ? 1.0 : 0.0, solver.state.scale});
+  file.write<double>(
+      "clock", {static_cast<double>(clock.steps_done), clock.peak_energy, clock.total_excitation,
+                clock.scale_is_due ? 1.0 : 0.0, solver.state.scale});
   for (const NamedSection& named : solver.scaled_sections()) {
     file.begin_record(named.name, extent_of(named.section.box).count() * sizeof(float));
     for_each_piece(named.section.box, [&](const Box& piece) {

@@ -17,23 +17,23 @@ Recorder::Recorder(State& state, Component component, const Box& region, std::in
   constexpr std::size_t most_values = 1 << 20;
   constexpr std::size_t most_samples = 1024;
   const std::size_t room = std::min(most_values / cells(), most_samples);
-  if (room >= Tap::most_in_a_sweep(every))
-    tap_.emplace(state, component, state.lattice.own(region), every, room);
+  if (room >= SampleBuffer::most_in_a_sweep(every))
+    buffer_.emplace(state, component, state.lattice.own(region), every, room);
 }
 
 std::int64_t Recorder::longest_sweep(std::int64_t steps_done) const {
-  return tap_ ? deepest : steps_until(every_, steps_done);
+  return buffer_ ? steps_per_sweep : steps_until(every_, steps_done);
 }
 
 void Recorder::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
-  if (!tap_) return;
-  if (!tap_->has_room(steps_done, depth)) drain();
-  tap_->add_patch(patches, steps_done, depth);
+  if (!buffer_) return;
+  if (!buffer_->has_room(steps_done, depth)) drain();
+  buffer_->add_patch(patches, steps_done, depth);
 }
 
 void Recorder::note_sweep(std::int64_t steps_done, int depth) {
-  if (tap_) {
-    tap_->note_sweep(steps_done, depth);
+  if (buffer_) {
+    buffer_->note_sweep(steps_done, depth);
   } else if ((steps_done + depth) % every_ == 0) {
     std::vector<float>& values = taken.values.values;
     values.resize(values.size() + cells());
@@ -45,9 +45,9 @@ void Recorder::note_sweep(std::int64_t steps_done, int depth) {
 }
 
 void Recorder::drain() {
-  if (!tap_) return;
-  const std::vector<float> own = tap_->download();
-  const std::vector<double> times = tap_->take_times();
+  if (!buffer_) return;
+  const std::vector<float> own = buffer_->download();
+  const std::vector<double> times = buffer_->take_times();
   std::vector<float>& values = taken.values.values;
   const std::size_t earlier = values.size();
   values.resize(earlier + times.size() * cells());
@@ -75,7 +75,7 @@ void Monitors::for_each_transform(const Visit& visit) {
 }
 
 std::int64_t Monitors::longest_sweep(std::int64_t steps_done) const {
-  std::int64_t steps = deepest;
+  std::int64_t steps = steps_per_sweep;
   for (const Recorder& recorder : recorders)
     steps = std::min(steps, recorder.longest_sweep(steps_done));
   for (const EnergyRecorder& energy : energies)
@@ -94,7 +94,7 @@ void Monitors::note_sweep(State& state, std::int64_t steps_done, int depth) {
   for_each_transform([&](RunningTransform& transform) { transform.note_sweep(steps_done, depth); });
   for (EnergyRecorder& energy : energies) {
     if ((steps_done + depth) % energy.every != 0) continue;
-    energy.taken.values.values.push_back(state.survey(energy.nodes).energy);
+    energy.taken.values.values.push_back(state.reduce_energy(energy.nodes).energy);
     energy.taken.times.push_back(state.lattice.time_of(Component::ex, steps_done + depth));
   }
 }

@@ -30,7 +30,7 @@ class Recorder {
   Box region_;
   std::int64_t every_;
   bool is_probe_;
-  std::optional<Tap> tap_;
+  std::optional<SampleBuffer> buffer_;
 };
 
 struct EnergyRecorder {

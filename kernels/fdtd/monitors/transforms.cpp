@@ -24,33 +24,33 @@ RunningTransform::RunningTransform(State& state, Component component, const Box&
       own_(state.lattice.own(nodes)),
       frequencies_(std::move(frequencies)),
       towards_(towards),
-      tap_(state, component, with_cells_behind(own_, towards), every,
-           std::max(Tap::most_in_a_sweep(every),
-                    std::min<std::size_t>(frequencies_.size(), deepest))),
+      buffer_(state, component, with_cells_behind(own_, towards), every,
+              std::max(SampleBuffer::most_in_a_sweep(every),
+                       std::min<std::size_t>(frequencies_.size(), steps_per_sweep))),
       sums_(state.device, 2 * frequencies_.size() * extent_of(own_).count()),
       // A GPU's threads take neighbouring cells, and a CPU's vectors neighbouring frequencies.
       cell_stride_(state.device.is_gpu() ? 2 : 2 * static_cast<long long>(frequencies_.size())),
       frequency_stride_(state.device.is_gpu() ? 2 * extent_of(own_).count() : 2) {}
 
 void RunningTransform::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
-  if (!tap_.has_room(steps_done, depth)) add_waiting_samples();
-  tap_.add_patch(patches, steps_done, depth);
+  if (!buffer_.has_room(steps_done, depth)) add_waiting_samples();
+  buffer_.add_patch(patches, steps_done, depth);
 }
 
 void RunningTransform::note_sweep(std::int64_t steps_done, int depth) {
-  samples += tap_.note_sweep(steps_done, depth);
+  samples += buffer_.note_sweep(steps_done, depth);
 }
 
 void RunningTransform::add_waiting_samples() {
-  const std::vector<double> times = tap_.take_times();
+  const std::vector<double> times = buffer_.take_times();
   if (times.empty() || is_empty(own_)) return;
   const Extent box = extent_of(own_);
   Transform transform = {};
   transform.first_axis_cells = box.n[0];
   transform.box_cells = box.count();
   transform.sample_count = static_cast<int>(times.size());
-  transform.samples = tap_.first_sample().part(own_).values;
-  transform.sample_stride = extent_of(tap_.first_sample().box).count();
+  transform.samples = buffer_.first_sample().part(own_).values;
+  transform.sample_stride = extent_of(buffer_.first_sample().box).count();
   double first_share = 1;
   if (towards_) {
     const Line& line = state_->lattice.lines[*towards_];
@@ -63,7 +63,7 @@ void RunningTransform::add_waiting_samples() {
   transform.cell_stride = cell_stride_;
   transform.frequency_stride = frequency_stride_;
 
-  const double interval = state_->lattice.time_step * static_cast<double>(tap_.every());
+  const double interval = state_->lattice.time_step * static_cast<double>(buffer_.every());
   const auto count = static_cast<long long>(frequencies_.size());
   for (long long first = 0; first < count; first += Transform::most_frequencies) {
     transform.frequencies =
@@ -103,7 +103,7 @@ std::vector<std::complex<float>> RunningTransform::values() {
 }
 
 void RunningTransform::set_values(const std::vector<std::complex<float>>& values) {
-  tap_.take_times();
+  buffer_.take_times();
   std::vector<std::complex<float>> own(sums_.size() / 2);
   for (std::size_t f = 0; f < frequencies_.size(); ++f) {
     copy_shared_cells(values.data() + f * extent_of(nodes_).count(), nodes_,

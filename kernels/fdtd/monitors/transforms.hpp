@@ -3,7 +3,7 @@
 #include <fdtdk/fdtd/results.hpp>
 #include <vector>
 
-#include "fdtd/monitors/tap.hpp"
+#include "fdtd/monitors/sample_buffer.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -37,7 +37,7 @@ class RunningTransform {
   Box nodes_, own_;
   std::vector<double> frequencies_;
   std::optional<int> towards_;
-  Tap tap_;
+  SampleBuffer buffer_;
   Buffer<float> sums_;
   long long cell_stride_, frequency_stride_;
 };

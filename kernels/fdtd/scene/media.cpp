@@ -244,7 +244,7 @@ void Media::add_patches(std::vector<Patch>& patches) {
   }
 }
 
-void Media::turn_over() {
+void Media::swap_buffers() {
   if (!state_.has_tiles()) return;
   for (Oscillators& pole : poles_) std::swap(pole.now, pole.next);
 }

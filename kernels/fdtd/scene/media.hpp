@@ -25,7 +25,7 @@ class Media {
 
   /// Before a sweep, and after it.
   void add_patches(std::vector<Patch>& patches);
-  void turn_over();
+  void swap_buffers();
   std::vector<Arrays> changing_arrays();
   std::vector<NamedSection> changing_sections();
 

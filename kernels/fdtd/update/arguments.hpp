@@ -30,7 +30,7 @@ struct Span {
     if (is_empty()) return other;
     return {begin < other.begin ? begin : other.begin, end > other.end ? end : other.end};
   }
-  FDTDK_SHARED bool meets(Span other) const { return !within(other).is_empty(); }
+  FDTDK_SHARED bool overlaps(Span other) const { return !within(other).is_empty(); }
 };
 
 constexpr Span all_indices = {-0x7FFFFFFF, 0x7FFFFFFF};
@@ -87,7 +87,7 @@ struct PmlAxis {
   PmlTerms h, e;
 
   FDTDK_SHARED bool covers(int i) const { return i < low_end || i >= high_begin; }
-  FDTDK_SHARED bool meets(Span span) const {
+  FDTDK_SHARED bool overlaps(Span span) const {
     return depth > 0 &&
            ((low_end > 0 && span.begin < low_end) || (depth > low_end && span.end > high_begin));
   }

@@ -18,7 +18,7 @@ struct Copy {
 };
 
 /// A Copy that rounds no value to above `most`.
-struct Narrow {
+struct ClampedCopy {
   Extent extent;
   Strided from, to;
   float factor, most;
@@ -105,7 +105,8 @@ struct Polarise : PatchWork {
 
 struct Sample : PatchWork {
   FDTDK_SHARED void operator()(const Cell& cell, long long /*index*/) const {
-    patch.tap.samples[level][index_of(cell)] = patch.tap.factor * field.load(field.offset(cell));
+    patch.monitor.samples[level][index_of(cell)] =
+        patch.monitor.factor * field.load(field.offset(cell));
   }
 };
 
@@ -124,7 +125,7 @@ struct Transform {
   float first_share, second_share;
   float* sums;  ///< Pairs of a real and an imaginary part.
   long long cell_stride, frequency_stride;
-  float phases[deepest][2 * most_frequencies];
+  float phases[steps_per_sweep][2 * most_frequencies];
 
   FDTDK_SHARED void operator()(Cell cell, long long index) const {
     int first = 0;
@@ -134,15 +135,15 @@ struct Transform {
       index %= box_cells;
     }
     const int end = first + group_size < frequencies ? first + group_size : frequencies;
-    float values[deepest] = {};
-    for (int s = 0; s < deepest; ++s) {
+    float values[steps_per_sweep] = {};
+    for (int s = 0; s < steps_per_sweep; ++s) {
       const long long at = samples.offset(cell) + s * sample_stride;
       if (s < sample_count)
         values[s] =
             fused(first_share, samples.load(at), times(second_share, samples.load(at + to_second)));
     }
     const auto add = [&](float sum, int part) {
-      for (int s = 0; s < deepest; ++s) sum = fused(values[s], phases[s][part], sum);
+      for (int s = 0; s < steps_per_sweep; ++s) sum = fused(values[s], phases[s][part], sum);
       return sum;
     };
     float* sum = sums + index * cell_stride;
@@ -161,7 +162,7 @@ struct Transform {
 
 /// Twice the energy in a box, and its largest value, as partial results. The extent is (1, groups,
 /// lanes): a group takes every groups-th row, and a lane every lanes-th cell of it.
-struct Survey {
+struct EnergyReduction {
   Extent extent;
   Strided fields;  ///< From the first cell of the box, in the stepper's axes.
   long long component;

@@ -7,14 +7,14 @@
 namespace fdtdk::fdtd {
 
 /// The most steps that one sweep over memory takes. They are its levels.
-constexpr int deepest = 4;
+constexpr int steps_per_sweep = 4;
 
 /// The real part of a profile times an amplitude. It is taken from H before the update of H, and
 /// from E after that of E.
 struct CurrentPatch {
   const float* real;  ///< Null stands for 1, and for 0 in the next.
   const float* imaginary;
-  float amplitudes[deepest][2];
+  float amplitudes[steps_per_sweep][2];
 
   FDTDK_SHARED float of(float real_part, float imaginary_part, int level) const {
     return fused(-imaginary_part, amplitudes[level][1], times(real_part, amplitudes[level][0]));
@@ -49,14 +49,14 @@ struct PolePatch {
 };
 
 /// Copies the field out after a step.
-struct TapPatch {
-  float* samples[deepest];
+struct MonitorPatch {
+  float* samples[steps_per_sweep];
   float factor;
 };
 
 struct Patch {
   /// They act in this order.
-  enum class Kind { current, pole, tap };
+  enum class Kind { current, pole, monitor };
 
   Kind kind;
   int array;        ///< Of Ex, Ey, Ez, Hx, Hy and Hz.
@@ -66,7 +66,7 @@ struct Patch {
   union {
     CurrentPatch current;
     PolePatch pole;
-    TapPatch tap;
+    MonitorPatch monitor;
   };
 
   FDTDK_SHARED bool is_electric() const { return array < 3; }

@@ -79,7 +79,7 @@ void for_each_patch_work(const Sweep& sweep, int level, Stage stage, Span planes
                             fields.moved(at),
                             from(step.coefficients),
                             from(step.half_conductivities)};
-    if (patch.kind == Patch::Kind::tap) {
+    if (patch.kind == Patch::Kind::monitor) {
       if (is_after) run(Sample{work});
     } else if (electric == is_after) {
       run(Inject{work});

@@ -95,7 +95,7 @@ struct Address {
 // The conditions of these four are no branches, which would keep the code around them apart.
 
 /// Starts to copy 16 bytes, past the registers.
-FDTDK_INLINE void fetch_quad(bool wanted, void* shared, Address from) {
+FDTDK_INLINE void async_copy_quad(bool wanted, void* shared, Address from) {
   asm volatile(
       "{ .reg .pred wanted; .reg .u64 from; setp.ne.u32 wanted, %3, 0; add.u64 from, %1, %2;"
       "  @wanted cp.async.cg.shared.global [%0], [from], 16; }" ::"r"(
@@ -128,13 +128,13 @@ FDTDK_INLINE float load_if(bool wanted, Address from, float otherwise) {
   return otherwise;
 }
 
-FDTDK_INLINE void await_fetches() {
+FDTDK_INLINE void wait_for_async_copies() {
   asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
 /// Unlike __syncthreads, it leaves out the warps that a tile does not need, and the others need not
 /// be in the same code. Racecheck follows it only if all of them take part.
-FDTDK_INLINE void meet(int warps) {
+FDTDK_INLINE void named_barrier(int warps) {
   asm volatile("barrier.sync 1, %0;" ::"r"(warps * 32) : "memory");
 }
 

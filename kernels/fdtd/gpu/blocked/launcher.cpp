@@ -37,7 +37,7 @@ void list_arrays(Pointer* addresses, const void* first, int count, long long siz
   for (int i = 0; i < count; ++i) addresses[i] = as_row(first, storage).moved(i * size).data;
 }
 
-void set_routes(BlockedArguments& job) {
+void set_array_pointers(BlockedArguments& job) {
   const StepArguments& step = job.step;
   const auto bytes = [&](long long cells) {
     return static_cast<unsigned>(cells * bytes_in(step.storage));
@@ -47,12 +47,12 @@ void set_routes(BlockedArguments& job) {
   job.fields.plane_bytes = bytes(step.grid.plane);
   for (int axis = 0; axis < 3; ++axis) {
     const PmlAxis& pml = step.pml[axis];
-    Routes<4>& routes = job.psi[axis];
-    list_arrays(routes.in, pml.h.psi_in, 2, pml.size, step.storage);
-    list_arrays(routes.in + 2, pml.e.psi_in, 2, pml.size, step.storage);
-    list_arrays(routes.out, pml.h.psi_out, 2, pml.size, step.storage);
-    list_arrays(routes.out + 2, pml.e.psi_out, 2, pml.size, step.storage);
-    routes.plane_bytes = bytes(axis == 0 ? step.grid.plane : pml.size / step.grid.nx);
+    ArrayPointers<4>& pointers = job.psi[axis];
+    list_arrays(pointers.in, pml.h.psi_in, 2, pml.size, step.storage);
+    list_arrays(pointers.in + 2, pml.e.psi_in, 2, pml.size, step.storage);
+    list_arrays(pointers.out, pml.h.psi_out, 2, pml.size, step.storage);
+    list_arrays(pointers.out + 2, pml.e.psi_out, 2, pml.size, step.storage);
+    pointers.plane_bytes = bytes(axis == 0 ? step.grid.plane : pml.size / step.grid.nx);
   }
 }
 
@@ -79,8 +79,8 @@ std::string BlockedLauncher::obstacle(const Device& gpu, const Module& module,
 BlockedLauncher::BlockedLauncher(const Device& gpu, StreamHandle stream, const Module& module,
                                  Storage storage)
     : gpu_(gpu), stream_(stream), started_(gpu), patches_(gpu, 0), oscillators_(gpu, 0) {
-  for (const char* kind : {"general", "tapped", "simple"})
-    lanes_.push_back({module.kernel(kernel_name(kind, storage)), Stream(gpu), Event(gpu)});
+  for (const char* kind : {"general", "monitored", "simple"})
+    kernels_.push_back({module.kernel(kernel_name(kind, storage)), Stream(gpu), Event(gpu)});
 }
 
 void BlockedLauncher::follow_materials(Engine& engine, const StepArguments& step,
@@ -94,21 +94,21 @@ void BlockedLauncher::follow_materials(Engine& engine, const StepArguments& step
   }
   const long long count = 3 * step.grid.component;
   if (halves_.empty()) {
-    for (int axis = 0; axis < 3; ++axis) narrow_tables(engine, step, axis);
+    for (int axis = 0; axis < 3; ++axis) convert_tables_to_half(engine, step, axis);
     list_arrays(job_.coefficients, halves_.emplace_back(gpu_, count).data(), 3, step.grid.component,
                 step.storage);
   }
   // The speed of light is in the product of the two factors, so E's makes up for the rounding of
   // H's.
   const float factor = step.time_step / round_to_half(step.time_step);
-  engine.run(Narrow{{{1, 1, count}},
-                    as_row(step.coefficients, Storage::single),
-                    as_row(job_.coefficients[0], Storage::half),
-                    factor,
-                    half_below(largest_coefficient * factor)});
+  engine.run(ClampedCopy{{{1, 1, count}},
+                         as_row(step.coefficients, Storage::single),
+                         as_row(job_.coefficients[0], Storage::half),
+                         factor,
+                         half_below(largest_coefficient * factor)});
 }
 
-void BlockedLauncher::narrow_tables(Engine& engine, const StepArguments& step, int axis) {
+void BlockedLauncher::convert_tables_to_half(Engine& engine, const StepArguments& step, int axis) {
   const std::size_t length = step.grid.length(axis);
   std::vector<float> values(table_count * length);
   copy<float>(gpu_, {step.axes[axis].all, values.size()}, values, stream_);
@@ -144,7 +144,8 @@ void BlockedLauncher::send_patches(const std::vector<Patch>& patches) {
 }
 
 const BlockedLauncher::Schedule& BlockedLauncher::schedule(const Sweep& sweep, Part part) {
-  const std::pair key(part, sweep.present.size() == sweep.step.grid.nx ? deepest : sweep.depth);
+  const std::pair key(part,
+                      sweep.present.size() == sweep.step.grid.nx ? steps_per_sweep : sweep.depth);
   if (const auto known = schedules_.find(key); known != schedules_.end()) return known->second;
   const TilePlan plan =
       plan_tiles(sweep.step, limits_of(gpu_), planes_of(sweep, part), sweep.patches);
@@ -161,8 +162,8 @@ const BlockedLauncher::Schedule& BlockedLauncher::schedule(const Sweep& sweep, P
     const Launch shape = {{static_cast<unsigned>(set.blocks)},
                           {static_cast<unsigned>(set.warps * lanes)},
                           static_cast<unsigned>(set.shared_bytes),
-                          made.batches.empty() ? stream_ : StreamHandle{lanes_[kind].stream}};
-    made.batches.push_back({&lanes_[kind], shape, on_device(gpu_, set.tiles, stream_)});
+                          made.batches.empty() ? stream_ : StreamHandle{kernels_[kind].stream}};
+    made.batches.push_back({&kernels_[kind], shape, on_device(gpu_, set.tiles, stream_)});
   }
   return schedules_.emplace(key, std::move(made)).first->second;
 }
@@ -171,7 +172,7 @@ void BlockedLauncher::launch(const Sweep& sweep, Part part) {
   if (part == Part::interior) send_patches(sweep.patches);
   const Schedule& work = schedule(sweep, part);
   job_.step = sweep.step;
-  set_routes(job_);
+  set_array_pointers(job_);
   job_.depth = sweep.depth;
   job_.patch_lists = work.patch_lists.data();
   job_.patches = patches_.data();
@@ -182,10 +183,10 @@ void BlockedLauncher::launch(const Sweep& sweep, Part part) {
     job_.tiles = batch.tiles.data();
     job_.tile_count = static_cast<int>(batch.tiles.size());
     if (is_aside) started_.hold(batch.shape.stream);
-    batch.lane->kernel.launch(batch.shape, job_);
+    batch.runner->kernel.launch(batch.shape, job_);
     if (!is_aside) continue;
-    batch.lane->finished.record(batch.shape.stream);
-    batch.lane->finished.hold(stream_);
+    batch.runner->finished.record(batch.shape.stream);
+    batch.runner->finished.hold(stream_);
   }
 }
 

@@ -24,13 +24,13 @@ class BlockedLauncher {
 
  private:
   /// The kernels run side by side.
-  struct Lane {
+  struct KernelStream {
     Kernel kernel;
     Stream stream;
     Event finished;
   };
   struct Batch {
-    Lane* lane;
+    KernelStream* runner;
     Launch shape;
     Buffer<Tile> tiles;
   };
@@ -39,13 +39,13 @@ class BlockedLauncher {
     Buffer<int> patch_lists;
   };
 
-  void narrow_tables(Engine& engine, const StepArguments& step, int axis);
+  void convert_tables_to_half(Engine& engine, const StepArguments& step, int axis);
   void send_patches(const std::vector<Patch>& patches);
   const Schedule& schedule(const Sweep& sweep, Part part);
 
   Device gpu_;
   StreamHandle stream_;
-  std::vector<Lane> lanes_;
+  std::vector<KernelStream> kernels_;
   Event started_;
   BlockedArguments job_ = {};
   std::vector<Buffer<Half>> halves_;

@@ -11,38 +11,38 @@
 
 namespace fdtdk::fdtd {
 
-template <class Place, int Has>
+template <class Thread, int Has>
 class Levels {
-  using Values = QuadOf<typename Place::Word>;
+  using Values = QuadOf<typename Thread::Word>;
 
  public:
-  explicit FDTDK_INLINE Levels(const Place& column) : column_(column) {}
+  explicit FDTDK_INLINE Levels(const Thread& column) : column_(column) {}
 
   /// Takes the new plane's y and z components, and leaves the last results in their place.
-  FDTDK_INLINE void trade() {
-    const auto trade_array = [&](int array, Values result, Values& arriving) {
+  FDTDK_INLINE void swap_plane() {
+    const auto swap_array = [&](int array, Values result, Values& arriving) {
       arriving = staged(array);
       staged(array) = result;
     };
-    trade_array(1, passing_.ey, passing_.ey);
-    trade_array(2, passing_.ez, passing_.ez);
-    trade_array(4, held_[deepest - 1].hy, passing_.hy);
-    trade_array(5, held_[deepest - 1].hz, passing_.hz);
+    swap_array(1, passing_.ey, passing_.ey);
+    swap_array(2, passing_.ez, passing_.ez);
+    swap_array(4, held_[steps_per_sweep - 1].hy, passing_.hy);
+    swap_array(5, held_[steps_per_sweep - 1].hz, passing_.hz);
   }
 
   FDTDK_INLINE void advance_y_and_z() {
-    if ((Has & rarities) != 0)
-      driven_sites_ = TilePatches<typename Place::Word>::get().driven_sites(column_);
+    if ((Has & currents_poles_conductors) != 0)
+      driven_sites_ = TilePatches<typename Thread::Word>::get().driven_sites(column_);
 #pragma unroll
-    for (int level = 0; level < deepest; ++level) level_y_and_z(held_[level], level);
+    for (int level = 0; level < steps_per_sweep; ++level) level_y_and_z(held_[level], level);
   }
   FDTDK_INLINE void advance_x() {
     passing_.ex = staged(0);
     passing_.hx = staged(3);
 #pragma unroll
-    for (int level = 0; level < deepest; ++level) level_x(held_[level], level);
+    for (int level = 0; level < steps_per_sweep; ++level) level_x(held_[level], level);
     staged(0) = passing_.ex;
-    staged(3) = held_[deepest - 1].hx;
+    staged(3) = held_[steps_per_sweep - 1].hx;
   }
 
   /// After both phases. `arrays` has a bit for each to look at.
@@ -60,18 +60,19 @@ class Levels {
   };
 
   FDTDK_INLINE Values& staged(int array) const {
-    return column_.own(column_.field_sheet(array, column_.front));
+    return column_.own(column_.field_smem_plane(array, column_.front));
   }
 
   template <int Array>
-  FDTDK_INLINE void sample(unsigned arrays, Values Fields::* member) const {
+  FDTDK_INLINE void sample(unsigned arrays, Values Fields::*member) const {
     if ((arrays >> Array & 1U) == 0) return;
-    using Patches = TilePatches<typename Place::Word>;
+    using Patches = TilePatches<typename Thread::Word>;
     typename Patches::Results results;
 #pragma unroll
-    for (int level = 0; level < deepest; ++level) {
+    for (int level = 0; level < steps_per_sweep; ++level) {
       const int holder = Array < 3 ? level + 1 : level;
-      results.levels[level] = holder < deepest ? held_[holder % deepest].*member : passing_.*member;
+      results.levels[level] =
+          holder < steps_per_sweep ? held_[holder % steps_per_sweep].*member : passing_.*member;
     }
     Patches::sample(Array, column_.plane_of(Array, 0), column_.z, results);
   }
@@ -118,10 +119,12 @@ class Levels {
 
   /// The last levels of a shorter sweep only pass the planes on. The branch also keeps the compiler
   /// from mixing levels, for which the registers would not do.
-  FDTDK_INLINE bool is_taken(int level) const { return level < column_.job.depth; }
+  FDTDK_INLINE bool is_taken(int level) const {
+    return level < column_.job.depth;
+  }
 
   template <int Array>
-  FDTDK_INLINE Update<Place, Has, Array> update(int level) const {
+  FDTDK_INLINE Update<Thread, Has, Array> update(int level) const {
     return {column_, driven_sites_, level};
   }
 
@@ -144,17 +147,17 @@ class Levels {
     return v - Values{of_previous_lane(v.a), of_previous_lane(v.b), of_previous_lane(v.c),
                       of_previous_lane(v.d)};
   }
-  FDTDK_INLINE Values forward_z(Values v, Inbox inbox, int level) const {
-    return shift_up(v, column_.inbox(inbox, level)) - v;
+  FDTDK_INLINE Values forward_z(Values v, ZHalo z_halo, int level) const {
+    return shift_up(v, column_.z_halo(z_halo, level)) - v;
   }
-  FDTDK_INLINE Values backward_z(Values v, Inbox inbox, int level) const {
-    return v - shift_down(v, column_.inbox(inbox, level));
+  FDTDK_INLINE Values backward_z(Values v, ZHalo z_halo, int level) const {
+    return v - shift_down(v, column_.z_halo(z_halo, level));
   }
 
-  const Place& column_;
+  const Thread& column_;
   /// Level t holds E at step t and Hx at step t + 1 on its plane, and Hy and Hz at step t + 1 on
   /// the plane before.
-  Fields held_[deepest] = {};
+  Fields held_[steps_per_sweep] = {};
   /// On its way from level to level: first the new plane, and at last the result.
   Fields passing_ = {};
   unsigned driven_sites_ = 0;

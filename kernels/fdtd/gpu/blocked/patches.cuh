@@ -14,7 +14,7 @@ struct Site {
 };
 
 FDTDK_INLINE unsigned site_bit(int array, int level) {
-  return 1U << (array * deepest + level);
+  return 1U << (array * steps_per_sweep + level);
 }
 
 /// A tile's patches, in its shared memory.
@@ -32,8 +32,8 @@ class TilePatches {
   /// All threads of the first warp call it.
   FDTDK_INLINE void fill(const BlockedArguments& job, const Tile& tile) {
     const auto lane = static_cast<int>(threadIdx.x);
-    const int* list = job.patch_lists + tile.drivers.begin;
-    const int count = tile.taps.end - tile.drivers.begin;
+    const int* list = job.patch_lists + tile.currents_and_poles.begin;
+    const int count = tile.monitors.end - tile.currents_and_poles.begin;
     if (lane < min(count, most_copied_patches)) copies_[lane] = job.patches[list[lane]];
     if (lane > 0) return;
     all_ = job.patches;
@@ -41,7 +41,7 @@ class TilePatches {
     first_row_ = tile.first_row;
     planes_ = tile.planes;
     owned_rows_ = tile.owned_rows;
-    drivers_ = tile.drivers.size();
+    currents_and_poles_ = tile.currents_and_poles.size();
     count_ = count;
     last_level_ = job.depth - 1;
     oscillators_ =
@@ -52,14 +52,14 @@ class TilePatches {
   }
 
   /// A bit for each array and level at which a current or a pole acts on this warp's planes now.
-  template <class Place>
-  FDTDK_INLINE unsigned driven_sites(const Place& column) const {
+  template <class Thread>
+  FDTDK_INLINE unsigned driven_sites(const Thread& column) const {
     unsigned sites = 0;
-    for (int i = column.lane; i < drivers_; i += lanes) {
+    for (int i = column.lane; i < currents_and_poles_; i += lanes) {
       const Patch& patch = at(i);
-      if (!patch.cells[2].meets({column.z, column.z + cells})) continue;
+      if (!patch.cells[2].overlaps({column.z, column.z + cells})) continue;
 #pragma unroll
-      for (int level = 0; level < deepest; ++level) {
+      for (int level = 0; level < steps_per_sweep; ++level) {
         if (patch.acts_at(level) && patch.cells[0].holds(column.plane_of(patch.array, level)))
           sites |= site_bit(patch.array, level);
       }
@@ -72,13 +72,13 @@ class TilePatches {
     const TilePatches& self = get();
     int pole = -1;
 #pragma unroll 1
-    for (int i = 0; i < self.drivers_; ++i) {
+    for (int i = 0; i < self.currents_and_poles_; ++i) {
       const Patch& patch = self.at(i);
       const bool is_pole = patch.kind == Patch::Kind::pole;
       if (is_pole) ++pole;
       if (patch.array != site.array || !patch.acts_at(site.level) ||
           !patch.cells[0].holds(site.x) || !patch.cells[1].holds(site.y) ||
-          !patch.cells[2].meets({site.z, site.z + cells}))
+          !patch.cells[2].overlaps({site.z, site.z + cells}))
         continue;
       value =
           is_pole ? self.polarise(site, patch, pole, old, value) : self.inject(site, patch, value);
@@ -86,38 +86,39 @@ class TilePatches {
     return value;
   }
 
-  /// A bit for each array that has a tap in these cells along z.
-  FDTDK_INLINE unsigned tapped_arrays(int z) const {
+  /// A bit for each array that has a monitor in these cells along z.
+  FDTDK_INLINE unsigned monitored_arrays(int z) const {
     unsigned arrays = 0;
-    for (int i = drivers_ + static_cast<int>(threadIdx.x) % lanes; i < count_; i += lanes) {
-      if (at(i).levels != 0 && at(i).cells[2].meets({z, z + cells})) arrays |= 1U << at(i).array;
+    for (int i = currents_and_poles_ + static_cast<int>(threadIdx.x) % lanes; i < count_;
+         i += lanes) {
+      if (at(i).levels != 0 && at(i).cells[2].overlaps({z, z + cells})) arrays |= 1U << at(i).array;
     }
     return bits_of_any_lane(arrays);
   }
 
   /// What each level has just made of an array. The first of them is on plane x.
   struct Results {
-    Values levels[deepest];
+    Values levels[steps_per_sweep];
   };
 
   static __device__ __noinline__ void sample(int array, int x, int z, Results results) {
     const TilePatches& self = get();
     const int y = self.first_row_ + static_cast<int>(threadIdx.x) % lanes;
 #pragma unroll 1
-    for (int i = self.drivers_; i < self.count_; ++i) {
+    for (int i = self.currents_and_poles_; i < self.count_; ++i) {
       const Patch& patch = self.at(i);
       const Span planes = patch.cells[0].within(self.planes_);
-      if (patch.array != array || !planes.meets({x + 1 - deepest, x + 1})) continue;
+      if (patch.array != array || !planes.overlaps({x + 1 - steps_per_sweep, x + 1})) continue;
       const Span inside = Span{patch.cells[2].begin - z, patch.cells[2].end - z}.within({0, cells});
       if (!patch.cells[1].within(self.owned_rows_).holds(y)) continue;
 #pragma unroll 1
       for (int cell = inside.begin; cell < inside.end; ++cell) {
         const long long index = patch.index(x, y, z + cell);
 #pragma unroll
-        for (int level = 0; level < deepest; ++level) {
+        for (int level = 0; level < steps_per_sweep; ++level) {
           store_sample(patch.acts_at(level) && planes.holds(x - level),
-                       patch.tap.samples[level] + (index - level * patch.stride[0]),
-                       patch.tap.factor * Words<Word>::cell(results.levels[level], cell));
+                       patch.monitor.samples[level] + (index - level * patch.stride[0]),
+                       patch.monitor.factor * Words<Word>::cell(results.levels[level], cell));
         }
       }
     }
@@ -155,7 +156,7 @@ class TilePatches {
     const long long at = site.array * grid_.component + grid_.offset(site.x, site.y, site.z);
     float factors[cells];
     float values[cells];
-    const auto load_quads = [at](const float* array, float (&into)[cells]) {
+    const auto load_quads = [at](const float* array, float(&into)[cells]) {
 #pragma unroll
       for (int i = 0; i < cells; i += quad) {
         const Quad q = *reinterpret_cast<const Quad*>(array + at + i);
@@ -199,7 +200,7 @@ class TilePatches {
     const Cells where(site, patch);
     const PolePatch pole = patch.pole;
     Oscillator* waiting = oscillators_ + 1LL * number * oscillators_in_tile(Words<Word>::storage) +
-                          (site.x % deepest * cells * threads + threadIdx.x);
+                          (site.x % steps_per_sweep * cells * threads + threadIdx.x);
     float before[cells];
     Words<Word>::unpack(old, before);
     Oscillator states[cells];
@@ -229,7 +230,7 @@ class TilePatches {
   Patch copies_[most_copied_patches];
   const Patch* all_;
   const int* list_;
-  int drivers_, count_, last_level_;
+  int currents_and_poles_, count_, last_level_;
   Oscillator* oscillators_;
   const float* coefficients_;
   const float* half_conductivities_;

@@ -6,7 +6,7 @@
 #include <fdtdk/device.hpp>
 #include <vector>
 
-#include "fdtd/gpu/blocked/cutting.hpp"
+#include "fdtd/gpu/blocked/partition.hpp"
 
 namespace fdtdk::fdtd {
 

@@ -8,9 +8,10 @@ namespace fdtdk::fdtd {
 
 /// A warp's lanes lie along y, and each warp of a block takes one quad along z.
 constexpr int lanes = 32;
-/// A simple tile has cubic cells, with at most a PML along z and absorbers along x and y. A tapped
-/// one also has monitors. Each has its own kernel, so that none lacks registers for another's sake.
-enum class TileKind { general, tapped, simple };
+/// A simple tile has cubic cells, with at most a PML along z and absorbers along x and y. A
+/// monitored one also has monitors. Each has its own kernel, so that none lacks registers for
+/// another's sake.
+enum class TileKind { general, monitored, simple };
 constexpr int tile_kinds = 3;
 
 /// The levels take 96 registers of a thread. Twelve warps leave it 168, and a general tile needs
@@ -19,48 +20,48 @@ constexpr int most_simple_warps = 12;
 constexpr int most_general_warps = 8;
 /// In longer ones neighbours drift apart, and no longer find the cells that they share in the
 /// cache.
-constexpr int longest_march = 96;
+constexpr int longest_pencil = 96;
 
 // A load from global or local memory would wait behind the next plane's fetches, so all that the
 // levels read is in shared memory. These are its bytes. A column is a quad for each lane.
 constexpr int column_bytes = lanes * 16;
 /// A plane's coefficients and psi stay until the last level has used them, and one more arrives.
-constexpr int ring_slots = deepest + 1;
-constexpr int psi_sheets = 4 * ring_slots;
+constexpr int ring_slots = steps_per_sweep + 1;
+constexpr int psi_smem_planes = 4 * ring_slots;
 constexpr int tables_in_tile = keep_half + 1;
 
 // The block's own part comes first.
-constexpr int x_table_length = longest_march + 3 * deepest + 4;
+constexpr int x_table_length = longest_pencil + 3 * steps_per_sweep + 4;
 constexpr int y_tables_begin = tables_in_tile * x_table_length * 4;
 constexpr int patches_begin = y_tables_begin + tables_in_tile * lanes * 4;
 constexpr int most_copied_patches = 24;
 constexpr int warps_begin = patches_begin + 3328;
 
-// Then each warp's inboxes, its tables of z, and what its threads move.
-constexpr int z_tables_begin = 4 * deepest * lanes * 4;
-constexpr int shares_begin = z_tables_begin + tables_in_tile * 16;
-constexpr int warp_bytes = shares_begin + column_bytes;
+// Then each warp's z halos, its tables of z, and what its threads move.
+constexpr int z_tables_begin = 4 * steps_per_sweep * lanes * 4;
+constexpr int copy_slots_begin = z_tables_begin + tables_in_tile * 16;
+constexpr int warp_bytes = copy_slots_begin + column_bytes;
 
-// Then the sheets, each of which is one array's plane of the tile. They take turns by column, so
-// that the distance from one to the next is a constant. The psi of z comes last, and has columns
-// only for the warps in its PML.
-constexpr int first_coefficient_sheet = 8;
-constexpr int simple_sheets = first_coefficient_sheet + 3 * ring_slots;
+// Then the shared-memory planes, each of which is one array's plane of the tile. They take turns by
+// column, so that the distance from one to the next is a constant. The psi of z comes last, and has
+// columns only for the warps in its PML.
+constexpr int first_coefficient_smem_plane = 8;
+constexpr int simple_smem_planes = first_coefficient_smem_plane + 3 * ring_slots;
 
-/// The first sheets of what a general tile adds. Each is 0 if it has no such ring.
-struct Rings {
+/// The first shared-memory planes of what a general tile adds. Each is 0 if it has no such ring.
+struct RingBuffers {
   int conductivities, psi[2];
   int end;
 };
-constexpr Rings no_rings = {0, {0, 0}, simple_sheets};
+constexpr RingBuffers no_rings = {0, {0, 0}, simple_smem_planes};
 
-/// The offset of a quad in the first of some sheets of that width. Its rows follow each other as in
-/// global memory, without which a fetch splits into a request for each thread. Within each 128
-/// bytes the quads change places, so that the rows lie in all banks.
-FDTDK_SHARED int in_sheet(int row, int across, int width, int sheets) {
+/// The offset of a quad in the first of some shared-memory planes of that width. Its rows follow
+/// each other as in global memory, without which a fetch splits into a request for each thread.
+/// Within each 128 bytes the quads change places, so that the rows lie in all banks.
+FDTDK_SHARED int swizzled_offset(int row, int across, int width, int smem_planes) {
   const int even_part = width % 8 == 0 ? 8 : width % 4 == 0 ? 4 : width % 2 == 0 ? 2 : 1;
   const int number = row * width + (across ^ (row * even_part / 8 & (even_part - 1)));
-  return number / lanes * sheets * column_bytes + number % lanes * 16;
+  return number / lanes * smem_planes * column_bytes + number % lanes * 16;
 }
 
 /// What one block does. It also computes the cells around those that it owns, and drops them.
@@ -68,19 +69,20 @@ struct Tile {
   int first_row;  ///< Of lane 0.
   Span quads;     ///< One for each warp.
   Span planes, owned_rows, owned_quads;
-  int movers;  ///< More warps, which only move planes. Without them, the others do that too.
+  int producer_warps;  ///< More warps, which only move planes. Without them, the others do that
+                       ///< too.
   bool absorbs;
-  Rings rings;
+  RingBuffers rings;
   /// Within `patch_lists`: the currents and poles, which only a general tile has, and then the
-  /// taps.
-  Span drivers, taps;
-  Span tapped_planes;
+  /// monitors.
+  Span currents_and_poles, monitors;
+  Span monitored_planes;
   int first_pole;  ///< Within `oscillators`.
 };
 
 /// What a tile keeps of one pole between levels.
 FDTDK_SHARED constexpr int oscillators_in_tile(Storage storage) {
-  return deepest * most_general_warps * lanes * cells_in_quad(storage);
+  return steps_per_sweep * most_general_warps * lanes * cells_in_quad(storage);
 }
 
 /// The quads of a span that lie in the PML of z.
@@ -91,7 +93,7 @@ FDTDK_SHARED int count_pml_quads(const PmlAxis& pml, Span quads, int cells) {
 
 /// Where each array begins, so that an address takes one addition.
 template <int Count>
-struct Routes {
+struct ArrayPointers {
   const void* in[Count];
   void* out[Count];
   unsigned plane_bytes;
@@ -103,8 +105,8 @@ struct BlockedArguments {
   /// In words. For fp16, those of x and y hold each half twice, and `decay` and `keep` are less 1.
   const void* tables[3];
   const void* coefficients[3];
-  Routes<6> fields;
-  Routes<4> psi[3];  ///< The two of H, and then the two of E.
+  ArrayPointers<6> fields;
+  ArrayPointers<4> psi[3];  ///< The two of H, and then the two of E.
   const Tile* tiles;
   int tile_count;
   const int* patch_lists;

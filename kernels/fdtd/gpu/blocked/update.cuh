@@ -8,9 +8,9 @@
 namespace fdtdk::fdtd {
 
 /// What the compiler knows of a warp. A general tile damps with all tables, and only it has
-/// rarities, which are currents, poles and conductors. PML is a branch, since a second loop for the
+/// currents, poles and conductors. PML is a branch, since a second loop for the
 /// warps in it would overflow the instruction cache.
-enum Features { no_features = 0, damping = 1, rarities = 2, taps = 4 };
+enum Features { no_features = 0, damping = 1, currents_poles_conductors = 2, monitors = 4 };
 
 /// Ampere's law in a conductor. It is in single precision, since a half would round a weak loss
 /// away.
@@ -40,16 +40,16 @@ __device__ __noinline__ QuadOf<Word> advance_in_conductor(QuadOf<Word> old,
   return Words<Word>::pack(values);
 }
 
-template <class Place, int Has, int Array>
+template <class Thread, int Has, int Array>
 class Update {
-  using Word = typename Place::Word;
+  using Word = typename Thread::Word;
   using Values = QuadOf<Word>;
-  static constexpr bool is_general = Place::is_general;
+  static constexpr bool is_general = Thread::is_general;
   static constexpr bool is_electric = Array < 3;
   static constexpr int component = Array % 3;
 
  public:
-  FDTDK_INLINE Update(const Place& column, unsigned driven_sites, int level)
+  FDTDK_INLINE Update(const Thread& column, unsigned driven_sites, int level)
       : column_(column),
         driven_sites_(driven_sites),
         level_(level),
@@ -89,18 +89,19 @@ class Update {
   }
 
   FDTDK_INLINE Values ampere(Values old, Values plus, Values minus) const {
-    const Values coefficient = column_.own(column_.coefficient_sheet(component, level_));
-    if ((Has & rarities) == 0 || column_.rings.conductivities == 0)
+    const Values coefficient = column_.own(column_.coefficient_smem_plane(component, level_));
+    if ((Has & currents_poles_conductors) == 0 || column_.rings.conductivities == 0)
       return advance_e(old, coefficient, plus, minus);
     const auto losses = [&](int part) {
-      return column_.template own<Quad>(column_.conductivity_sheet(component, part, level_));
+      return column_.template own<Quad>(column_.conductivity_smem_plane(component, part, level_));
     };
     return advance_in_conductor(old, coefficient, plus - minus, losses(0),
-                                losses(Place::conductivity_parts - 1));
+                                losses(Thread::conductivity_parts - 1));
   }
 
   FDTDK_INLINE Values driven(Values old, Values value) const {
-    if ((Has & rarities) == 0 || (driven_sites_ & site_bit(Array, level_)) == 0) return value;
+    if ((Has & currents_poles_conductors) == 0 || (driven_sites_ & site_bit(Array, level_)) == 0)
+      return value;
     return TilePatches<Word>::drive({Array, level_, x_, column_.y, column_.z, column_.owns(x_)},
                                     old, value);
   }
@@ -117,7 +118,7 @@ class Update {
     return Words<Word>::kept(value, keep);
   }
 
-  const Place& column_;
+  const Thread& column_;
   unsigned driven_sites_;
   int level_, x_;
 };

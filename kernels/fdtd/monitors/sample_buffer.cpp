@@ -1,10 +1,11 @@
-#include "fdtd/monitors/tap.hpp"
+#include "fdtd/monitors/sample_buffer.hpp"
 
 #include <utility>
 
 namespace fdtdk::fdtd {
 
-Tap::Tap(State& state, Component component, const Box& held, std::int64_t every, std::size_t room)
+SampleBuffer::SampleBuffer(State& state, Component component, const Box& held, std::int64_t every,
+                           std::size_t room)
     : state_(&state),
       component_(component),
       held_(held),
@@ -12,25 +13,25 @@ Tap::Tap(State& state, Component component, const Box& held, std::int64_t every,
       room_(room),
       samples_(state.device, room * extent_of(held).count()) {}
 
-bool Tap::has_room(std::int64_t steps_done, int depth) const {
+bool SampleBuffer::has_room(std::int64_t steps_done, int depth) const {
   return times_.size() + ((steps_done + depth) / every_ - steps_done / every_) <= room_;
 }
 
-void Tap::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
+void SampleBuffer::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
   if (is_empty(held_)) return;
   Patch patch = state_->patch(component_, first_sample());
-  patch.kind = Patch::Kind::tap;
-  patch.tap = {{}, static_cast<float>(1 / state_->scale)};
+  patch.kind = Patch::Kind::monitor;
+  patch.monitor = {{}, static_cast<float>(1 / state_->scale)};
   std::size_t sample = times_.size();
   for (int level = 0; level < depth; ++level) {
     if (!is_due(steps_done, level)) continue;
     patch.levels |= 1U << level;
-    patch.tap.samples[level] = samples_.data() + sample++ * extent_of(held_).count();
+    patch.monitor.samples[level] = samples_.data() + sample++ * extent_of(held_).count();
   }
   patches.push_back(patch);
 }
 
-int Tap::note_sweep(std::int64_t steps_done, int depth) {
+int SampleBuffer::note_sweep(std::int64_t steps_done, int depth) {
   const std::size_t earlier = times_.size();
   for (int level = 0; level < depth; ++level) {
     if (is_due(steps_done, level))
@@ -39,17 +40,17 @@ int Tap::note_sweep(std::int64_t steps_done, int depth) {
   return static_cast<int>(times_.size() - earlier);
 }
 
-Section Tap::first_sample() {
+Section SampleBuffer::first_sample() {
   return {held_, packed(samples_.data(), extent_of(held_))};
 }
 
-std::vector<float> Tap::download() const {
+std::vector<float> SampleBuffer::download() const {
   std::vector<float> values(times_.size() * extent_of(held_).count());
   samples_.download(values, 0, state_->stream);
   return values;
 }
 
-std::vector<double> Tap::take_times() {
+std::vector<double> SampleBuffer::take_times() {
   return std::exchange(times_, {});
 }
 

@@ -1,4 +1,4 @@
-#include "fdtd/scene/drive.hpp"
+#include "fdtd/scene/excitation.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,8 @@
 
 namespace fdtdk::fdtd {
 
-Buffer<float> Drive::upload(const std::vector<float>& profile, const Box& region, const Box& held) {
+Buffer<float> Excitation::upload(const std::vector<float>& profile, const Box& region,
+                                 const Box& held) {
   Buffer<float> buffer(state_.device, profile.empty() ? 0 : extent_of(held).count());
   if (profile.empty()) return buffer;
   const auto fill = [&](const Box& piece) { return values_at(piece, profile.data(), region); };
@@ -19,7 +20,7 @@ Buffer<float> Drive::upload(const std::vector<float>& profile, const Box& region
   return buffer;
 }
 
-double Drive::gain_of(const Current& current) {
+double Excitation::gain_of(const Current& current) {
   double gain = 0;
   for_each_piece(
       state_.lattice.own(state_.lattice.with_walls(current.region)), [&](const Box& piece) {
@@ -39,9 +40,9 @@ double Drive::gain_of(const Current& current) {
   return state_.team.most(gain) * state_.lattice.unit;
 }
 
-std::vector<Drive::Feed> Drive::make_feeds(const Source& source, std::size_t number,
-                                           const Media& media) {
-  std::vector<Feed> feeds;
+std::vector<Excitation::Term> Excitation::make_terms(const Source& source, std::size_t number,
+                                                     const Media& media) {
+  std::vector<Term> terms;
   for (const Current& current : currents_of(source, state_.lattice, media)) {
     const double gain = gain_of(current);
     if (gain == 0) continue;
@@ -52,75 +53,75 @@ std::vector<Drive::Feed> Drive::make_feeds(const Source& source, std::size_t num
     }
     const double delay =
         current.lead + (is_electric(current.component) ? state_.lattice.time_step / 2 : 0);
-    feeds.push_back(
+    terms.push_back(
         {number, current.component, std::move(profiles), current.waveform, delay, gain});
   }
-  if (feeds.empty())
+  if (terms.empty())
     refuse("the source would do nothing: its profile is 0 everywhere outside conductors");
-  return feeds;
+  return terms;
 }
 
-void Drive::add(Source source, const Media& media) {
-  for (Feed& feed : make_feeds(source, sources_.size(), media)) feeds_.push_back(std::move(feed));
+void Excitation::add(Source source, const Media& media) {
+  for (Term& term : make_terms(source, sources_.size(), media)) terms_.push_back(std::move(term));
   sources_.push_back(std::move(source));
 }
 
-void Drive::follow(const Media& media) {
-  std::vector<Feed> feeds;
+void Excitation::follow(const Media& media) {
+  std::vector<Term> terms;
   for (std::size_t number = 0; number < sources_.size(); ++number) {
-    for (Feed& feed : make_feeds(sources_[number], number, media)) feeds.push_back(std::move(feed));
+    for (Term& term : make_terms(sources_[number], number, media)) terms.push_back(std::move(term));
   }
   synchronize(state_.device, state_.stream);
-  feeds_ = std::move(feeds);
+  terms_ = std::move(terms);
 }
 
-double Drive::end() const {
+double Excitation::end() const {
   double end = 0;
-  for (const Feed& feed : feeds_) end = std::max(end, feed.waveform.end());
+  for (const Term& term : terms_) end = std::max(end, term.waveform.end());
   return end;
 }
 
-double Drive::time_of(const Feed& feed, std::int64_t step) const {
-  return static_cast<double>(step) * state_.lattice.time_step + feed.delay;
+double Excitation::time_of(const Term& term, std::int64_t step) const {
+  return static_cast<double>(step) * state_.lattice.time_step + term.delay;
 }
 
-double Drive::strength(std::int64_t first_step, std::int64_t steps) const {
+double Excitation::strength(std::int64_t first_step, std::int64_t steps) const {
   double sum = 0;
-  for (const Feed& feed : feeds_) {
+  for (const Term& term : terms_) {
     for (std::int64_t step = first_step; step < first_step + steps; ++step) {
-      const double size = std::abs(feed.waveform(time_of(feed, step)));
-      if (std::isfinite(size)) sum += feed.gain * size;  // else that step will say so
+      const double size = std::abs(term.waveform(time_of(term, step)));
+      if (std::isfinite(size)) sum += term.gain * size;  // else that step will say so
     }
   }
   return sum;
 }
 
-double Drive::sample(std::int64_t step, int level) {
+double Excitation::sample(std::int64_t step, int level) {
   double sum = 0;
-  for (Feed& feed : feeds_) {
-    feed.amplitudes[level] = feed.waveform(time_of(feed, step));
-    const double size = std::abs(feed.amplitudes[level]);
+  for (Term& term : terms_) {
+    term.amplitudes[level] = term.waveform(time_of(term, step));
+    const double size = std::abs(term.amplitudes[level]);
     if (!std::isfinite(size)) {
-      refuse(fmt::format("the waveform of source {} is {} at time {}", feed.source, size,
-                         time_of(feed, step)));
+      refuse(fmt::format("the waveform of source {} is {} at time {}", term.source, size,
+                         time_of(term, step)));
     }
-    sum += feed.gain * size;
+    sum += term.gain * size;
   }
   return sum;
 }
 
-void Drive::add_patches(std::vector<Patch>& patches, std::int64_t step, int depth) const {
-  for (const Feed& feed : feeds_) {
-    if (time_of(feed, step) > feed.waveform.end()) continue;
+void Excitation::add_patches(std::vector<Patch>& patches, std::int64_t step, int depth) const {
+  for (const Term& term : terms_) {
+    if (time_of(term, step) > term.waveform.end()) continue;
     // E's coefficients hold the time step, in the stepper's units.
-    const double factor = state_.scale * (is_electric(feed.component) ? state_.lattice.unit
+    const double factor = state_.scale * (is_electric(term.component) ? state_.lattice.unit
                                                                       : state_.lattice.time_step);
-    for (const Profile& profile : feed.profiles) {
-      Patch patch = state_.patch(feed.component, state_.arrange(nullptr, profile.held));
+    for (const Profile& profile : term.profiles) {
+      Patch patch = state_.patch(term.component, state_.arrange(nullptr, profile.held));
       patch.kind = Patch::Kind::current;
       patch.current = {profile.real.data(), profile.imaginary.data(), {}};
       for (int level = 0; level < depth; ++level) {
-        const std::complex<double> amplitude = factor * feed.amplitudes[level];
+        const std::complex<double> amplitude = factor * term.amplitudes[level];
         if (amplitude != 0.0) patch.levels |= 1U << level;
         patch.current.amplitudes[level][0] = static_cast<float>(amplitude.real());
         patch.current.amplitudes[level][1] = static_cast<float>(amplitude.imag());

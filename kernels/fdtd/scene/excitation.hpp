@@ -7,9 +7,9 @@
 namespace fdtdk::fdtd {
 
 /// The sources, as currents on the device.
-class Drive {
+class Excitation {
  public:
-  explicit Drive(State& state) : state_(state) {}
+  explicit Excitation(State& state) : state_(state) {}
 
   /// Throws if the source would do nothing.
   void add(Source source, const Media& media);
@@ -34,24 +34,24 @@ class Drive {
     Buffer<float> real, imaginary;
   };
 
-  struct Feed {
+  struct Term {
     std::size_t source;
     Component component;
     std::vector<Profile> profiles;
     Waveform waveform;
     double delay;  ///< From a step's start to the time at which it takes the waveform.
     double gain;   ///< The most that an amplitude of 1 adds to a value.
-    std::array<std::complex<double>, deepest> amplitudes = {};
+    std::array<std::complex<double>, steps_per_sweep> amplitudes = {};
   };
 
-  std::vector<Feed> make_feeds(const Source& source, std::size_t number, const Media& media);
+  std::vector<Term> make_terms(const Source& source, std::size_t number, const Media& media);
   Buffer<float> upload(const std::vector<float>& profile, const Box& region, const Box& held);
   double gain_of(const Current& current);
-  double time_of(const Feed& feed, std::int64_t step) const;
+  double time_of(const Term& term, std::int64_t step) const;
 
   State& state_;
   std::vector<Source> sources_;
-  std::vector<Feed> feeds_;
+  std::vector<Term> terms_;
 };
 
 }  // namespace fdtdk::fdtd

@@ -7,12 +7,15 @@
 namespace fdtdk::fdtd {
 
 /// Samples of a box, which sweeps leave on the device. They are in true units and in C order.
-class Tap {
+class SampleBuffer {
  public:
-  static std::size_t most_in_a_sweep(std::int64_t every) { return (deepest - 1) / every + 1; }
+  static std::size_t most_in_a_sweep(std::int64_t every) {
+    return (steps_per_sweep - 1) / every + 1;
+  }
 
   /// The process must hold the box, which may be empty. `room` counts samples.
-  Tap(State& state, Component component, const Box& held, std::int64_t every, std::size_t room);
+  SampleBuffer(State& state, Component component, const Box& held, std::int64_t every,
+               std::size_t room);
 
   /// `steps_done` is from before the sweep. The last returns how many samples that took.
   bool has_room(std::int64_t steps_done, int depth) const;
@@ -20,7 +23,7 @@ class Tap {
   int note_sweep(std::int64_t steps_done, int depth);
 
   std::int64_t every() const { return every_; }
-  /// The others follow it.
+  /// The later samples lie behind the first in memory.
   Section first_sample();
   std::vector<float> download() const;
   /// Makes room for as many more.

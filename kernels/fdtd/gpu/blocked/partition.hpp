@@ -9,7 +9,7 @@
 namespace fdtdk::fdtd {
 
 /// A tile of any length, whose patches are not yet listed.
-struct March {
+struct Pencil {
   /// What it needs beyond a simple tile.
   enum Need : unsigned char {
     simple = 0,
@@ -19,7 +19,7 @@ struct March {
     conductivities = 8,
     currents = 16,
     poles = 32,
-    tapped = 64
+    monitored = 64
   };
 
   Tile tile;
@@ -27,16 +27,16 @@ struct March {
   int shared_bytes;
 
   static TileKind kind_of(unsigned needs) {
-    return needs == simple   ? TileKind::simple
-           : needs == tapped ? TileKind::tapped
-                             : TileKind::general;
+    return needs == simple      ? TileKind::simple
+           : needs == monitored ? TileKind::monitored
+                                : TileKind::general;
   }
   bool is_general() const { return kind_of(needs) == TileKind::general; }
 };
 
-/// The planes that a march reads.
+/// The planes that a pencil reads.
 inline Span reach_of(Span planes) {
-  return {planes.begin - deepest, planes.end + deepest};
+  return {planes.begin - steps_per_sweep, planes.end + steps_per_sweep};
 }
 
 inline Span cells_of(Span quads, Storage storage) {
@@ -46,8 +46,8 @@ inline Span cells_of(Span quads, Storage storage) {
 /// What the narrowest tile needs where the grid has the most PML.
 int least_shared_bytes(const StepArguments& step);
 
-std::vector<March> cut_into_marches(const StepArguments& step, int shared_bytes,
-                                    const std::vector<Span>& planes,
-                                    const std::vector<Patch>& patches);
+std::vector<Pencil> partition_into_pencils(const StepArguments& step, int shared_bytes,
+                                           const std::vector<Span>& planes,
+                                           const std::vector<Patch>& patches);
 
 }  // namespace fdtdk::fdtd
