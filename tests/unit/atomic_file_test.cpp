@@ -1,7 +1,18 @@
 #include "system/atomic_file.hpp"
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstddef>
 #include <cstdlib>
 #include <fdtdk/error.hpp>
 #include <filesystem>
@@ -38,6 +49,76 @@ std::string failure_of_writing(const std::string& path) {
     return error.finding().message;
   }
   return "none";
+}
+
+/// Makes this process see every file system as one without O_TMPFILE.
+bool lose_unnamed_files() {
+  sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 3),
+                         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args[2])),
+                         BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_TMPFILE & ~O_DIRECTORY, 0, 1),
+                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EOPNOTSUPP),
+                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const sock_fprog program = {std::size(rules), rules};
+  return ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
+/// A child that has stopped halfway through a file, and commits it when it goes on.
+pid_t start_writer(const std::string& path, bool has_unnamed_files) {
+  const pid_t child = ::fork();
+  if (child == 0) {
+    if (!has_unnamed_files && !lose_unnamed_files()) ::_exit(2);
+    system::AtomicFile file(path);
+    file.write("child's");
+    ::raise(SIGSTOP);
+    file.commit();
+    ::_exit(0);
+  }
+  int status = 0;
+  ::waitpid(child, &status, WUNTRACED);
+  EXPECT_TRUE(WIFSTOPPED(status)) << status;
+  return child;
+}
+
+int status_after(pid_t child, int signal) {
+  int status = -1;
+  ::kill(child, signal);
+  ::waitpid(child, &status, 0);
+  return status;
+}
+
+TEST_F(AtomicFiles, LeaveNothingOfAKilledWriterAfterTheNextWrite) {
+  for (const bool has_unnamed_files : {true, false}) {
+    system::write_file_atomically(path, "old");
+    status_after(start_writer(path, has_unnamed_files), SIGKILL);
+    EXPECT_EQ(content(), "old");
+    const int unnamed = ::open(folder.c_str(), O_TMPFILE | O_RDWR, 0600);
+    EXPECT_EQ(entries(), has_unnamed_files && unnamed >= 0 ? 1 : 2);
+    if (unnamed >= 0) ::close(unnamed);
+    system::write_file_atomically(folder + "/other", "new");
+    fs::remove(folder + "/other");
+    EXPECT_EQ(entries(), 1);
+  }
+}
+
+TEST_F(AtomicFiles, SpareTheTemporaryOfALiveWriter) {
+  const pid_t child = start_writer(path, false);
+  system::write_file_atomically(path, "parent's");
+  EXPECT_EQ(entries(), 2);
+  EXPECT_EQ(status_after(child, SIGCONT), 0);
+  EXPECT_EQ(content(), "child's");
+  EXPECT_EQ(entries(), 1);
+}
+
+TEST_F(AtomicFiles, SpareThatOfAnotherNodeUntilItHasLongBeenIdle) {
+  const std::string foreign = folder + "/.fdtdk-0-0.tmp";
+  std::ofstream(foreign) << "half";
+  system::write_file_atomically(path, "new");
+  ASSERT_TRUE(fs::exists(foreign));
+  fs::last_write_time(foreign, fs::last_write_time(foreign) - std::chrono::hours(1));
+  system::write_file_atomically(path, "new");
+  EXPECT_FALSE(fs::exists(foreign));
 }
 
 TEST_F(AtomicFiles, LeaveTheEarlierFileUntilTheCommit) {

@@ -10,6 +10,9 @@ namespace fdtdk::system {
 /// A file that appears whole or not at all. It is written beside `path` and renamed over it by
 /// commit(); without that call, `path` stays as it was and the temporary is removed.
 ///
+/// A killed process leaves nothing, as the temporary has no name until it is whole. Where the file
+/// system needs one, the next write into that folder removes what was left.
+///
 /// A file that is replaced keeps its permissions and, where allowed, its owner. A symbolic link is
 /// written through, a read-only file is refused, and a device or pipe is written directly.
 /// Every failure throws an Error that names `path` and the reason.
@@ -26,16 +29,15 @@ class AtomicFile {
 
   /// For libraries that write by themselves. Do not close it.
   int descriptor() const { return descriptor_; }
-  /// Where the bytes are until commit(), to verify them. Empty for a device or pipe.
-  const std::string& temporary_path() const { return temporary_; }
 
  private:
-  void create_temporary(mode_t mode);
+  bool create_unnamed(mode_t mode);
+  void create_named(mode_t mode);
   [[noreturn]] void refuse(int error) const;
 
   std::string path_;
-  std::string destination_;  ///< `path_` with its links followed.
-  std::string temporary_;
+  std::string destination_;  ///< `path_` with its links followed. Empty for a device or pipe.
+  std::string temporary_;    ///< Empty while the file has no name.
   int descriptor_ = -1;
 };
 
