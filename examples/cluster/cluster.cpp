@@ -30,7 +30,10 @@ Light shine(const fdtdk::Device& device, std::int64_t radius, bool has_sphere, b
       simulation.add_flux(Box{{15, 15, 15}, {n - 15, n - 15, n - 15}}, {1 / wavelength}, 2);
   const FluxId cell =
       simulation.add_flux(Plane{Axis::x, Box::at({n / 2, n / 2, n / 2})}, {1 / wavelength}, 2);
-  simulation.run_until_decayed(1e-4, 100 * n);
+  const Stop stop = simulation.run_until_decayed(1e-4, 100 * n);
+  // A large sphere has resonances that ring for longer.
+  if (speaks && stop != Stop::decayed)
+    std::puts("The fields have not decayed, so the result is rough");
   if (speaks)
     std::printf("%s: %ld steps\n", has_sphere ? "With the sphere" : "Without it",
                 static_cast<long>(simulation.steps_done()));

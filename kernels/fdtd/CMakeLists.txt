@@ -11,26 +11,23 @@ fdtdk_add_kernels(
 
 _fdtdk_add_component_library(
   fdtd
-  cpu/cpu_engine.cpp cpu/cpu_step.cpp cpu/cpu_sweep.cpp gpu/blocked/partition.cpp
-  gpu/blocked/launcher.cpp gpu/blocked/plan.cpp gpu/gpu_engine.cpp grid/axis_tables.cpp
-  grid/ghost_images.cpp grid/ghosts.cpp grid/grid.cpp grid/lattice.cpp grid/transfer.cpp
-  io/checkpoint.cpp io/checkpoint_file.cpp io/files.cpp io/fingerprint.cpp method.cpp
-  monitors/monitors.cpp monitors/results.cpp monitors/sample_buffer.cpp monitors/transforms.cpp
-  scene/drawing.cpp scene/excitation.cpp scene/media.cpp scene/plane_sources.cpp scene/subpixel.cpp
-  scene/validate.cpp scene/validate_materials.cpp scene/validate_sources.cpp scene/waveforms.cpp
-  simulation.cpp solver.cpp state.cpp
+  cpu/cpu_engine.cpp cpu/cpu_step.cpp cpu/cpu_sweep.cpp energy_watch.cpp gpu/blocked/launcher.cpp gpu/blocked/partition.cpp gpu/blocked/plan.cpp gpu/gpu_engine.cpp grid/axis_tables.cpp grid/ghost_images.cpp grid/ghosts.cpp grid/grid.cpp grid/lattice.cpp grid/transfer.cpp io/checkpoint.cpp io/checkpoint_file.cpp io/files.cpp io/fingerprint.cpp method.cpp monitors/monitors.cpp monitors/results.cpp monitors/sample_buffer.cpp monitors/transforms.cpp scene/drawing.cpp scene/effective_index.cpp scene/excitation.cpp scene/media.cpp scene/metal_faces.cpp scene/optics.cpp scene/plane_sources.cpp scene/poles.cpp scene/spectrum.cpp scene/subpixel.cpp scene/validate.cpp scene/validate_materials.cpp scene/validate_scene.cpp scene/validate_sources.cpp scene/waveforms.cpp simulation.cpp solver.cpp state.cpp
 )
 target_link_libraries(
   fdtdk_fdtd
   PUBLIC fdtdk_runtime
   PRIVATE
     $<BUILD_INTERFACE:fdtdk_fdtd_device>
+    $<BUILD_INTERFACE:Eigen3::Eigen>
     fdtdk_system
     fmt::fmt
     OpenMP::OpenMP_CXX
     PNG::PNG
     ZLIB::ZLIB
 )
+target_compile_definitions(fdtdk_fdtd PRIVATE EIGEN_MPL2_ONLY)
+# Eigen is slow to compile, and only this file needs it.
+set_property(SOURCE scene/spectrum.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 # It must see infinities and NaNs, and rounds to fp16 by adding and subtracting.
 target_compile_options(fdtdk_fdtd PRIVATE -fno-fast-math)
 fdtdk_check_target(fdtdk_fdtd)

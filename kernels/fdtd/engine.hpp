@@ -10,8 +10,8 @@
 
 namespace fdtdk::fdtd {
 
-using Operation =
-    std::variant<Copy, ClampedCopy, Wrap, Sample, Inject, Polarise, Transform, EnergyReduction>;
+using Operation = std::variant<Copy, ClampedCopy, Wrap, Sample, Inject, Polarise, Transform,
+                               EnergyReduction, PoleEnergyReduction>;
 
 /// The loops over cells, on one kind of device. A GPU only queues them.
 class Engine {

@@ -6,6 +6,7 @@
 
 #include "fdtd/io/checkpoint.hpp"
 #include "fdtd/scene/validate.hpp"
+#include "fdtd/scene/validate_scene.hpp"
 #include "fdtd/solver.hpp"
 
 namespace fdtdk::fdtd {
@@ -26,7 +27,15 @@ struct Simulation::Implementation : Solver {
     return copy;
   }
 
-  void note_new_media() { media_have_changed = clock.scale_is_due = true; }
+  void note_new_permittivity() {
+    note_new_media();
+    clock.scale_is_due = true;
+  }
+
+  void validate_transform(const std::vector<double>& frequencies, std::int64_t every) const {
+    validate_frequencies(lattice, frequencies, every);
+    require_no_aliasing(lattice, excitation, media, frequencies, every);
+  }
 
   template <class Kind>
   void add(const Kind& source) {
@@ -34,7 +43,7 @@ struct Simulation::Implementation : Solver {
       validate_source(lattice, source);
       excitation.add(source, media);
       scene.add_source(source);
-      clock.scale_is_due = true;
+      note_new_source();
     });
   }
 
@@ -44,11 +53,12 @@ struct Simulation::Implementation : Solver {
     require_outside_conductor(lattice, component, region, "the monitor");
   }
 
-  RecordingId record(Component component, const Box& region, std::int64_t every, bool is_probe) {
+  RecordingId record(Component component, const Box& region, Cadence cadence, bool is_probe) {
     validate_monitor(component, region);
-    validate_interval(every);
-    monitors.recorders.emplace_back(state, component, region, every, is_probe);
-    scene.add_monitor('r', static_cast<int>(component), region, every);
+    validate_interval(cadence.every);
+    monitors.recorders.emplace_back(state, component, region, cadence, is_probe);
+    scene.add_monitor('r', static_cast<int>(component), region, cadence.every);
+    if (cadence.first != cadence.every) scene.monitors.add({static_cast<double>(cadence.first)});
     return RecordingId{monitors.recorders.size() - 1};
   }
 
@@ -80,10 +90,10 @@ Simulation::~Simulation() = default;
 
 void Simulation::draw(const std::vector<Object>& objects, const Material& background) {
   self_->team.together([&] {
-    validate_drawing(self_->lattice, objects, background);
-    self_->media.draw(objects, background);
+    self_->fit_time_step(validate_drawing(self_->lattice, objects, background), HUGE_VAL);
+    self_->media.draw(objects, background, self_->band());
     self_->scene.add_drawing(objects, background);
-    self_->note_new_media();
+    self_->note_new_permittivity();
   });
 }
 
@@ -91,10 +101,11 @@ void Simulation::set_permittivity(Component component, View<const float> values)
   self_->team.together([&] {
     std::vector<float> copy;
     values = self_->on_host(component, values, "permittivity", copy);
-    validate_permittivity(self_->lattice, component, values);
+    self_->fit_time_step(validate_permittivity(grid(), component, values),
+                         self_->media.least_permittivity(component));
     self_->media.set_permittivity(component, values);
     self_->scene.add_array('e', component, values);
-    self_->note_new_media();
+    self_->note_new_permittivity();
   });
 }
 
@@ -105,7 +116,7 @@ void Simulation::set_conductivity(Component component, View<const float> values)
     validate_amounts(grid(), component, values, "conductivity");
     self_->media.set_conductivity(component, values);
     self_->scene.add_array('c', component, values);
-    self_->media_have_changed = true;
+    self_->note_new_media();
   });
 }
 
@@ -113,11 +124,11 @@ void Simulation::set_pole(Component component, const Pole& pole, View<const floa
   self_->team.together([&] {
     std::vector<float> copy;
     values = self_->on_host(component, values, "pole's array", copy);
-    validate_pole(self_->lattice, pole, name_of(component));
+    validate_pole(pole, name_of(component));
     validate_amounts(grid(), component, values, "pole's array");
     self_->media.set_pole(component, pole, values);
     self_->scene.add_array('p', component, values, pole);
-    self_->note_new_media();
+    self_->note_new_permittivity();
   });
 }
 
@@ -135,18 +146,31 @@ void Simulation::add_plane_source(const PlaneSource& source) {
 }
 
 RecordingId Simulation::add_probe(Component component, Index cell, std::int64_t every) {
-  return self_->team.together([&] { return self_->record(component, Box::at(cell), every, true); });
+  return self_->team.together(
+      [&] { return self_->record(component, Box::at(cell), {every, every}, true); });
 }
 
 RecordingId Simulation::add_snapshots(Component component, const Box& region, std::int64_t every) {
-  return self_->team.together([&] { return self_->record(component, region, every, false); });
+  return self_->team.together(
+      [&] { return self_->record(component, region, {every, every}, false); });
+}
+
+RecordingId Simulation::add_snapshots(Component component, const Box& region, std::int64_t every,
+                                      std::int64_t first_step) {
+  return self_->team.together([&] {
+    if (first_step <= steps_done()) {
+      refuse(fmt::format("the first snapshot is due after step {}, and the next step is {}",
+                         first_step, steps_done() + 1));
+    }
+    return self_->record(component, region, {every, first_step}, false);
+  });
 }
 
 DftId Simulation::add_dft(Component component, const Box& region,
                           const std::vector<double>& frequencies, std::int64_t every) {
   return self_->team.together([&] {
     self_->validate_monitor(component, region);
-    validate_frequencies(self_->lattice, frequencies, every);
+    self_->validate_transform(frequencies, every);
     self_->monitors.transforms.emplace_back(self_->state, component, region, frequencies, every);
     self_->scene.add_monitor('d', static_cast<int>(component), region, every, frequencies);
     return DftId{self_->monitors.transforms.size() - 1};
@@ -157,7 +181,7 @@ FluxId Simulation::add_flux(const Plane& plane, const std::vector<double>& frequ
                             std::int64_t every) {
   return self_->team.together([&] {
     validate_plane(self_->lattice, plane, "the monitor's plane");
-    validate_frequencies(self_->lattice, frequencies, every);
+    self_->validate_transform(frequencies, every);
     self_->monitors.fluxes.emplace_back(self_->state, plane, frequencies, every);
     self_->scene.add_monitor('p', static_cast<int>(plane.normal), plane.region, every, frequencies);
     return FluxId{self_->monitors.fluxes.size() - 1};
@@ -168,7 +192,7 @@ FluxId Simulation::add_flux(const Box& box, const std::vector<double>& frequenci
                             std::int64_t every) {
   return self_->team.together([&] {
     validate_box(grid(), box, "the monitor's box");
-    validate_frequencies(self_->lattice, frequencies, every);
+    self_->validate_transform(frequencies, every);
     self_->monitors.fluxes.emplace_back(self_->state, box, frequencies, every);
     self_->scene.add_monitor('b', 0, box, every, frequencies);
     return FluxId{self_->monitors.fluxes.size() - 1};
@@ -259,6 +283,7 @@ Array<float> Simulation::permittivity(Component component, const Box& region) co
   return self_->team.together([&] {
     require_electric(component, "a permittivity");
     validate_box(grid(), region, "the permittivity's region");
+    self_->settle_media();
     return Array<float>{shape_of(region), self_->media.permittivity(component, region)};
   });
 }
@@ -266,7 +291,8 @@ Array<float> Simulation::permittivity(Component component, const Box& region) co
 double Simulation::energy(const Box& region) const {
   return self_->team.together([&] {
     validate_box(grid(), region, "the energy's region");
-    const double total = self_->state.reduce_energy(self_->lattice.with_walls(region)).energy;
+    const double total =
+        field_energy(self_->state, self_->media.poles, self_->lattice.with_walls(region));
     if (!std::isfinite(total)) report_divergence("the fields are no longer finite");
     return total;
   });

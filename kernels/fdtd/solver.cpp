@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include "fdtd/grid/axis_tables.hpp"
 #include "fdtd/method.hpp"
-#include "fdtd/scene/validate.hpp"
+#include "fdtd/scene/validate_scene.hpp"
 
 namespace fdtdk::fdtd {
 namespace {
@@ -66,24 +69,65 @@ void Solver::require_the_same_scene() {
   }
 }
 
+void Solver::note_new_media() {
+  media_are_settled_ = scene_is_checked_ = false;
+  terms_are_stale_ = true;
+  growth.restart();
+}
+
+void Solver::note_new_source() {
+  if (media.depends_on_band()) note_new_media();
+  scene_is_checked_ = false;
+  clock.scale_is_due = true;
+  growth.restart();
+}
+
+void Solver::fit_time_step(const LeastPermittivity& least, double remaining) {
+  if (lattice.grid.time_step || clock.steps_done > 0) return require_stable_step(lattice, least);
+  const double time_step = lattice.default_time_step(std::min(least.value, remaining));
+  if (time_step == lattice.time_step) return;
+  const double factor = time_step / std::exchange(lattice.time_step, time_step);
+  state.follow_time_step();
+  media.follow_time_step(factor);
+  excitation.follow_time_step();
+  note_new_media();
+}
+
+void Solver::settle_media() {
+  if (media_are_settled_) return;
+  if (media.follow(band()) && clock.steps_done > 0) media.poles.stop_weightless();
+  media.poles.choose_update();
+  media_are_settled_ = true;
+}
+
 void Solver::prepare() {
   require_the_same_scene();
-  if (!media_have_changed) return;
-  media.check_stability();
+  if (!scene_is_checked_) {
+    require_currents_outside_layers(lattice, excitation.sources());
+    require_resolved_media(lattice, excitation, media);
+    for (const RunningTransform* transform : monitors.all_transforms())
+      require_no_aliasing(lattice, excitation, media, transform->frequencies(), transform->every());
+    team.agree();
+    scene_is_checked_ = true;
+  }
+  if (clock.steps_done == 0) growth.check(0, 0, 0, excitation);
+  if (!terms_are_stale_) return;
+  settle_media();
   excitation.follow(media);
   std::vector<Patch> poles;
-  media.add_patches(poles);
+  media.poles.add_patches(poles);
   state.is_blocked =
       state.is_blocked && can_go_on_blocking(lattice, state.step(), poles, *engine, team);
   if (state.is_blocked)
     engine->follow_materials(state.step(),
                              static_cast<float>(state.time_step() / lattice.least_permittivity()));
-  media_have_changed = false;
+  terms_are_stale_ = false;
 }
 
 std::vector<NamedSection> Solver::scaled_sections() {
   std::vector<NamedSection> sections = state.changing_sections();
-  for (NamedSection& section : media.changing_sections()) sections.push_back(std::move(section));
+  for (NamedSection& section : media.poles.changing_sections())
+    sections.push_back(std::move(section));
   return sections;
 }
 
@@ -97,10 +141,8 @@ void Solver::choose_scale() {
   if (reach == 0 || (reach * state.scale >= 0x1p6 && reach * state.scale <= 0x1p11)) return;
   const double scale = std::ldexp(1.0, std::clamp(8 - std::ilogb(reach), -120, 120));
   const auto factor = static_cast<float>(std::clamp(scale / state.scale, 0x1p-120, 0x1p120));
-  for (const auto& [name, section] : scaled_sections()) {
-    const Section own = section.part(lattice.own(section.box));
-    engine->run(Copy{extent_of(own.box), own.values, own.values, factor});
-  }
+  for (const auto& [name, section] : scaled_sections())
+    state.multiply(section.part(lattice.own(section.box)), factor);
   state.scale *= factor;
 }
 
@@ -129,10 +171,10 @@ void Solver::sweep(std::int64_t most_steps) {
 
   patches_.clear();
   excitation.add_patches(patches_, before, depth);
-  media.add_patches(patches_);
+  media.poles.add_patches(patches_);
   monitors.add_patches(patches_, before, depth);
   std::vector<Arrays> arrays = state.changing_arrays();
-  for (const Arrays& more : media.changing_arrays()) arrays.push_back(more);
+  for (const Arrays& more : media.poles.changing_arrays()) arrays.push_back(more);
 
   const Sweep sweep = {state.step(), state.is_blocked, depth, patches_, lattice.present()};
   ghosts_.start(arrays);
@@ -140,12 +182,12 @@ void Solver::sweep(std::int64_t most_steps) {
   ghosts_.finish(arrays);
   if (lattice.is_divided()) engine->sweep(sweep, Part::edges);
   state.swap_buffers();
-  media.swap_buffers();
+  media.poles.swap_buffers();
 
   known_peak_.reset();
   clock.steps_done += depth;
   for (int level = 0; level < depth; ++level) clock.total_excitation += strengths[level];
-  monitors.note_sweep(state, before, depth);
+  monitors.note_sweep(state, media.poles, before, depth);
 }
 
 Totals Solver::checked_totals() {
@@ -164,21 +206,44 @@ Totals Solver::checked_totals() {
           : "are no longer finite"));
 }
 
+/// `energy` is that of the fields. Without a PML, the update is provably stable.
+void Solver::check_growth(double energy) {
+  const auto has_pml = [](const Line& line) {
+    return pml_cells(line.faces.low) + pml_cells(line.faces.high) > 0;
+  };
+  if (std::none_of(lattice.lines.begin(), lattice.lines.end(), has_pml)) return;
+  const std::optional<std::string> sign =
+      growth.check(clock.steps_done, energy + media.poles.energy(lattice.nodes()).of_oscillators,
+                   clock.total_excitation, excitation);
+  if (sign)
+    report_divergence(fmt::format("by step {}, the fields hold {}", clock.steps_done, *sign));
+}
+
 /// Checks the fields, and returns whether they have decayed.
 bool Solver::watch(std::optional<double> decay_ratio) {
   const double energy = checked_totals().energy;
+  if (clock.steps_done % steps_between_checks == 0) check_growth(energy);
   clock.peak_energy = std::max(clock.peak_energy, energy);
-  if (!decay_ratio || static_cast<double>(clock.steps_done) * lattice.time_step <= excitation.end())
-    return false;
-  if (clock.total_excitation == 0)
+  const bool have_ended =
+      static_cast<double>(clock.steps_done) * lattice.time_step > excitation.end();
+  decay.note(clock.steps_done, energy, have_ended);
+  const bool is_low = decay_ratio && have_ended &&
+                      (energy <= *decay_ratio * clock.peak_energy ||
+                       decay.is_at_noise_floor(energy, clock.peak_energy, lattice.grid.precision));
+  if (is_low && clock.total_excitation == 0)
     refuse("the sources have ended, and their waveforms were 0 at every step");
-  return energy <= *decay_ratio * clock.peak_energy;
+  decay.checks_below = is_low ? decay.checks_below + 1 : 0;
+  // Twice a period, a plasmon's energy is nearly all in the poles.
+  return decay.checks_below >= (media.poles.all.empty() ? 1 : 3);
 }
 
 Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
                  const ProgressCallback& progress) {
   if (steps < 0) refuse(fmt::format("cannot run {} steps", steps));
-  if (excitation.is_empty()) refuse("the simulation has no source, so its fields would stay 0");
+  if (excitation.is_empty()) {
+    refuse(fmt::format("the simulation has no source{}, so its fields would stay 0",
+                       excitation.sources().empty() ? "" : " whose profile differs from 0"));
+  }
   if (decay_ratio && !std::isfinite(excitation.end())) {
     refuse("a source never ends, so the fields cannot decay",
            {"run a number of steps, or give the Waveform its end"});
@@ -203,8 +268,9 @@ Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
     if (team.least(goes_on ? 1 : 0) == 0 && stop == Stop::finished && done() < steps)
       stop = Stop::cancelled;
   }
-  if (clock.steps_done - last_check_ >= steps_between_decay_checks) checked_totals();
-  return stop;
+  if (clock.steps_done - last_check_ >= steps_between_decay_checks)
+    check_growth(checked_totals().energy);
+  return decay_ratio && stop == Stop::finished ? Stop::step_limit : stop;
 }
 
 }  // namespace fdtdk::fdtd

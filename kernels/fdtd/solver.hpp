@@ -3,10 +3,12 @@
 #include <fdtdk/fdtd.hpp>
 #include <optional>
 
+#include "fdtd/energy_watch.hpp"
 #include "fdtd/grid/ghosts.hpp"
 #include "fdtd/io/fingerprint.hpp"
 #include "fdtd/monitors/monitors.hpp"
 #include "fdtd/scene/excitation.hpp"
+#include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -26,32 +28,45 @@ class Solver {
 
   detail::Team& team;
   const std::unique_ptr<Engine> engine;
-  const Lattice lattice;
+  Lattice lattice;
   State state;
   Media media;
   Excitation excitation;
   Monitors monitors;
   Clock clock;
+  DecayWatch decay;
+  GrowthWatch growth;
   SceneFingerprints scene;
-  bool media_have_changed = true;
+  WaveformDigests waveforms;
 
   /// With a `decay_ratio`, it stops early once the energy has fallen that far.
   Stop run(std::int64_t steps, std::optional<double> decay_ratio, const ProgressCallback& progress);
-  /// Brings the sources up to date with the materials, and checks those.
-  void prepare();
+  void note_new_media();
+  void note_new_source();
+  WorkingBand band() const { return {lattice, excitation.spectra()}; }
+  /// Before new materials: a default time step follows them, and any other must suit them.
+  /// `remaining` is the least permittivity of those that stay.
+  void fit_time_step(const LeastPermittivity& least, double remaining);
+  /// Brings the materials up to date with the sources' band, and chooses the update of the poles.
+  void settle_media();
   /// The fields, and all else that is scaled as they are.
   std::vector<NamedSection> scaled_sections();
 
  private:
   void require_the_same_scene();
+  void prepare();
   int sample_sources(int depth, std::array<double, steps_per_sweep>& strengths);
   void sweep(std::int64_t most_steps);
   void choose_scale();
   Totals checked_totals();
+  void check_growth(double energy);
   bool watch(std::optional<double> decay_ratio);
 
   Ghosts ghosts_;
   std::vector<Patch> patches_;
+  bool media_are_settled_ = false;
+  bool terms_are_stale_ = true;  ///< The materials have changed under the sources.
+  bool scene_is_checked_ = false;
   std::int64_t last_check_ = 0;
   std::optional<double> known_peak_;  ///< Of the fields as they are now.
 };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/causes.hpp"
 #include "base/text.hpp"
@@ -143,6 +142,24 @@ void State::allocate_axis(int axis) {
   pml.e = {table(e_decay), table(e_gain), nullptr, nullptr};
   h_psi_[axis] = allocate_pair(2 * pml.size);
   e_psi_[axis] = allocate_pair(2 * pml.size);
+}
+
+void State::follow_time_step() {
+  step_.time_step = static_cast<float>(time_step());
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<float> values = tabulate(step_, lattice, axis);
+    copy<float>(device, values, {const_cast<float*>(step_.axes[axis].all), values.size()}, stream);
+  }
+}
+
+std::vector<float> State::as_permittivity(std::vector<float> coefficients) const {
+  for (float& value : coefficients) value = value > 0 ? static_cast<float>(time_step() / value) : 0;
+  return coefficients;
+}
+
+void State::multiply(const Section& section, double factor) {
+  engine.run(
+      Copy{extent_of(section.box), section.values, section.values, static_cast<float>(factor)});
 }
 
 void State::allocate_conductivities() {
@@ -291,8 +308,36 @@ std::vector<NamedSection> State::changing_sections() const {
 
 Totals State::reduce_energy(const Box& nodes) {
   const Totals own = is_empty(lattice.own(nodes)) ? Totals() : reduce_own(lattice.own(nodes));
-  const std::vector<double> energies = team.gather(own.energy);
-  return {std::accumulate(energies.begin(), energies.end(), 0.0), team.most(own.peak)};
+  return {team.sum(own.energy), team.most(own.peak)};
+}
+
+/// `axis` is the stepper's.
+const float* State::widths(Table row, int axis, const Box& nodes) const {
+  const int outer = lattice.outer_axis(axis);
+  return step_.axes[axis].all + 1LL * row * step_.grid.length(axis) +
+         (nodes.begin[outer] - lattice.lines[outer].first);
+}
+
+/// They come in pairs.
+template <class Reduction>
+std::vector<double> State::partial_results(Reduction reduction, const Box& nodes) {
+  for (int axis = 0; axis < 3; ++axis)
+    reduction.size[axis] = extent_of(nodes).n[lattice.outer_axis(axis)];
+  const long long groups = std::min(reduction.size[0] * reduction.size[1], reduction_groups);
+  reduction.extent = {
+      {1, groups, device.is_gpu() ? std::min(reduction_parts / groups, reduction.size[2]) : 1}};
+  reduction.results = partial_totals_.data();
+  engine.run(reduction);
+  std::vector<double> parts(2 * reduction.extent.count());
+  partial_totals_.download(parts, 0, stream);
+  return parts;
+}
+
+/// Turns a reduction's sum of squares into an energy.
+double State::energy_unit() const {
+  double cell_volume = 1;
+  for (const Line& line : lattice.lines) cell_volume *= line.flat ? 1 : lattice.unit;
+  return cell_volume / (2 * scale * scale);
 }
 
 Totals State::reduce_own(const Box& nodes) {
@@ -303,29 +348,43 @@ Totals State::reduce_own(const Box& nodes) {
   reduction.component = step_.grid.component;
   reduction.coefficients = static_cast<const float*>(coefficients(first, nodes).values.data);
   reduction.time_step = step_.time_step;
-  reduction.results = partial_totals_.data();
-  double cell_volume = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    const int outer = lattice.outer_axis(axis);
-    const float* tables = step_.axes[axis].all + (nodes.begin[outer] - lattice.lines[outer].first);
-    reduction.size[axis] = nodes.end[outer] - nodes.begin[outer];
-    reduction.whole[axis] = tables + 1LL * width_whole * step_.grid.length(axis);
-    reduction.half[axis] = tables + 1LL * width_half * step_.grid.length(axis);
-    cell_volume *= lattice.lines[outer].flat ? 1 : lattice.unit;
+    reduction.whole[axis] = widths(width_whole, axis, nodes);
+    reduction.half[axis] = widths(width_half, axis, nodes);
   }
-  const long long groups = std::min(reduction.size[0] * reduction.size[1], reduction_groups);
-  reduction.extent = {
-      {1, groups, device.is_gpu() ? std::min(reduction_parts / groups, reduction.size[2]) : 1}};
-  engine.run(reduction);
-
-  std::vector<double> parts(2 * reduction.extent.count());
-  partial_totals_.download(parts, 0, stream);
+  const std::vector<double> parts = partial_results(reduction, nodes);
   Totals totals;
   for (std::size_t i = 0; i < parts.size(); i += 2) {
     totals.energy += parts[i];
     totals.peak = std::max(totals.peak, parts[i + 1]);
   }
-  return {totals.energy * cell_volume / (2 * scale * scale), totals.peak / scale};
+  return {totals.energy * energy_unit(), totals.peak / scale};
+}
+
+std::pair<double, double> State::reduce_pole_energy(Component component, const Section& weights,
+                                                    const Arrays& states, double stiffness) {
+  const Box& nodes = weights.box;
+  const Strided e = field(component, nodes).values;
+  PoleEnergyReduction reduction = {};
+  reduction.field = e;
+  reduction.weights = weights.values;
+  reduction.polarisations = static_cast<const float*>(states.first.values.data);
+  reduction.to_changes = states.stride;
+  reduction.stiffness = stiffness;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int outer = lattice.outer_axis(axis);
+    reduction.field.stride[axis] = e.stride[outer];
+    reduction.weights.stride[axis] = weights.values.stride[outer];
+    reduction.widths[axis] =
+        widths(is_half(component, outer) ? width_half : width_whole, axis, nodes);
+  }
+  const std::vector<double> parts = partial_results(reduction, nodes);
+  std::pair<double, double> sums;
+  for (std::size_t i = 0; i < parts.size(); i += 2) {
+    sums.first += parts[i] * energy_unit();
+    sums.second += parts[i + 1] * energy_unit();
+  }
+  return sums;
 }
 
 }  // namespace fdtdk::fdtd

@@ -2,6 +2,7 @@
 
 #include <fdtdk/buffer.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "fdtd/grid/transfer.hpp"
@@ -68,6 +69,11 @@ class State {
   void note_conductor(const Index& node);
   /// The stepper's time step. A coefficient is this over the permittivity.
   double time_step() const { return lattice.time_step / lattice.unit; }
+  /// It is 0 on the wall of a conductor.
+  std::vector<float> as_permittivity(std::vector<float> coefficients) const;
+  /// Makes the axes' tables anew, after the lattice's time step has changed.
+  void follow_time_step();
+  void multiply(const Section& section, double factor);
 
   /// An array of one's own over a box, in the order in which the stepper passes it.
   Section arrange(float* data, const Box& nodes) const;
@@ -77,6 +83,9 @@ class State {
 
   /// In true units, and of all processes. It waits for the stream.
   Totals reduce_energy(const Box& nodes);
+  /// The two sums of a PoleEnergyReduction, as energies in true units, over a box of this process.
+  std::pair<double, double> reduce_pole_energy(Component component, const Section& weights,
+                                               const Arrays& states, double stiffness);
   std::vector<NamedSection> changing_sections() const;
   std::vector<Arrays> changing_arrays() const;
 
@@ -99,6 +108,10 @@ class State {
   int array_of(Component component) const;
   Arrays psi(int axis, bool electric, bool is_high) const;
   Totals reduce_own(const Box& nodes);
+  const float* widths(Table row, int axis, const Box& nodes) const;
+  template <class Reduction>
+  std::vector<double> partial_results(Reduction reduction, const Box& nodes);
+  double energy_unit() const;
 
   StepArguments step_;
   std::vector<Buffer<float>> buffers_;

@@ -41,6 +41,11 @@ class Team {
     return own;
   }
   double most(double own) { return -least(-own); }
+  double sum(double own) {
+    double total = 0;
+    for (const double part : gather(own)) total += part;
+    return total;
+  }
 
   /// The work ends in all processes, or throws in all.
   template <class Work>

@@ -15,6 +15,9 @@ long long cost(const Work& work) {
 long long cost(const Transform& work) {
   return work.extent.count() * work.frequencies / 4;
 }
+long long cost(const PoleEnergyReduction& work) {
+  return work.size[0] * work.size[1] * work.size[2];
+}
 long long cost(const EnergyReduction& work) {
   return work.size[0] * work.size[1] * work.size[2];
 }

@@ -103,9 +103,12 @@ class RowUpdate {
     const int count = step_.grid.nz;
 #pragma omp simd
     for (int z = 0; z < count; ++z) {
-      const float old = to.values[z];
-      to.add(z, conducts ? conduct(old, to.factor(z), to.half_conductivities[z]) : old, plus[z],
-             minus[z]);
+      if constexpr (conducts) {
+        to.values[z] = advance_lossy_e(to.values[z], to.factor(z), to.half_conductivities[z],
+                                       plus[z] - minus[z]);
+      } else {
+        to.add(z, to.values[z], plus[z], minus[z]);
+      }
     }
   }
 

@@ -74,10 +74,15 @@ class GpuEngine final : public Engine {
       module_.kernel("fdtdk_plain_step_fp32"), module_.kernel("fdtdk_general_step_fp32"),
       module_.kernel("fdtdk_plain_step_fp16"), module_.kernel("fdtdk_general_step_fp16")};
   std::array<Kernel, std::variant_size_v<Operation>> operations_ = {
-      module_.kernel("fdtdk_copy"),      module_.kernel("fdtdk_clamped_copy"),
-      module_.kernel("fdtdk_wrap"),      module_.kernel("fdtdk_sample"),
-      module_.kernel("fdtdk_inject"),    module_.kernel("fdtdk_polarise"),
-      module_.kernel("fdtdk_transform"), module_.kernel("fdtdk_reduce_energy")};
+      module_.kernel("fdtdk_copy"),
+      module_.kernel("fdtdk_clamped_copy"),
+      module_.kernel("fdtdk_wrap"),
+      module_.kernel("fdtdk_sample"),
+      module_.kernel("fdtdk_inject"),
+      module_.kernel("fdtdk_polarise"),
+      module_.kernel("fdtdk_transform"),
+      module_.kernel("fdtdk_reduce_energy"),
+      module_.kernel("fdtdk_reduce_pole_energy")};
   std::optional<BlockedLauncher> blocked_;
 };
 

@@ -37,5 +37,8 @@ extern "C" __global__ void fdtdk_transform(const Transform operation) {
 extern "C" __global__ void fdtdk_reduce_energy(const EnergyReduction operation) {
   run(operation);
 }
+extern "C" __global__ void fdtdk_reduce_pole_energy(const PoleEnergyReduction operation) {
+  run(operation);
+}
 
 }  // namespace fdtdk::fdtd

@@ -89,16 +89,15 @@ __device__ Vector damp(const AxisTables (&axes)[3], int x, const Place& place, c
           kept(v.z, other.x, other.y, own.z)};
 }
 
-__device__ void apply_conductivity(const float* half_conductivity, Quad& e, Quad& coefficient) {
-  const auto apply = [](float loss, float& value, float& factor) {
-    factor = conducting_coefficient(factor, loss);
-    value = conduct(value, factor, loss);
+__device__ Quad advance_in_conductor(const float* half_conductivities, Quad e, Quad coefficient,
+                                     Quad curl) {
+  const auto advance = [](float loss, float value, float factor, float its_curl) {
+    if (loss == 0) return fused(factor, its_curl, value);
+    return advance_lossy_e(value, conducting_coefficient(factor, loss), loss, its_curl);
   };
-  const Quad loss = load(half_conductivity);
-  apply(loss.a, e.a, coefficient.a);
-  apply(loss.b, e.b, coefficient.b);
-  apply(loss.c, e.c, coefficient.c);
-  apply(loss.d, e.d, coefficient.d);
+  const Quad loss = load(half_conductivities);
+  return {advance(loss.a, e.a, coefficient.a, curl.a), advance(loss.b, e.b, coefficient.b, curl.b),
+          advance(loss.c, e.c, coefficient.c, curl.c), advance(loss.d, e.d, coefficient.d, curl.d)};
 }
 
 template <int Axis, class T>
@@ -164,9 +163,12 @@ __device__ Vector new_e(const StepArguments& step, int x, const Place& place,
   apply_pml<2, T>(step, step.pml[2].e, x, place, true, dz);
   if (General && step.half_conductivities != nullptr) {
     const float* values = step.half_conductivities + step.grid.offset(x, place.y, place.z);
-    apply_conductivity(values, e.x, coefficient.x);
-    apply_conductivity(values + step.grid.component, e.y, coefficient.y);
-    apply_conductivity(values + 2 * step.grid.component, e.z, coefficient.z);
+    const long long next = step.grid.component;
+    return damp<true>(
+        step.axes, x, place,
+        {advance_in_conductor(values, e.x, coefficient.x, dy.first - dz.second),
+         advance_in_conductor(values + next, e.y, coefficient.y, dz.first - dx.second),
+         advance_in_conductor(values + 2 * next, e.z, coefficient.z, dx.first - dy.second)});
   }
   const Vector result = {advance_e(e.x, coefficient.x, dy.first, dz.second),
                          advance_e(e.y, coefficient.y, dz.first, dx.second),

@@ -31,6 +31,20 @@ std::int64_t nearest_node(const Grid& grid, int axis, double position) {
   return node;
 }
 
+/// The grid's high end is the low corner of no cell, unless the axis is periodic.
+std::int64_t nearest_cell(const Grid& grid, int axis, double position) {
+  const std::int64_t node = nearest_node(grid, axis, position);
+  const Boundary::Kind end = grid.faces[axis].high.kind;
+  if (node < grid.cells[axis]) return node;
+  if (end == Boundary::Kind::pmc && grid.cells[axis] > 1) {
+    refuse(fmt::format(
+               "{} = {} is on the magnetic wall at the high end, whose fields belong to no cell",
+               axis_names[axis], position),
+           {"put the plane of symmetry at the low end", "for the last cell, give its index"});
+  }
+  return end == Boundary::Kind::periodic ? 0 : node - 1;
+}
+
 }  // namespace
 
 Grid::Grid(Index cell_counts, Boundary all_faces, double cell_size) : cells(cell_counts) {
@@ -63,9 +77,7 @@ Point Grid::position(Component component, Index cell) const {
 
 Index Grid::cell_at(Point position) const {
   Index cell;
-  for (int axis = 0; axis < 3; ++axis) {
-    cell[axis] = std::min(nearest_node(*this, axis, position[axis]), cells[axis] - 1);
-  }
+  for (int axis = 0; axis < 3; ++axis) cell[axis] = nearest_cell(*this, axis, position[axis]);
   return cell;
 }
 
@@ -76,7 +88,9 @@ Box Grid::box(Point low, Point high) const {
       refuse(fmt::format("a box cannot run from {} down to {} along {}", low[axis], high[axis],
                          axis_names[axis]));
     }
-    result.end[axis] = std::max(nearest_node(*this, axis, high[axis]), result.begin[axis] + 1);
+    const std::int64_t count =
+        nearest_node(*this, axis, high[axis]) - nearest_node(*this, axis, low[axis]);
+    result.end[axis] = result.begin[axis] + std::max<std::int64_t>(count, 1);
   }
   return result;
 }
@@ -84,7 +98,7 @@ Box Grid::box(Point low, Point high) const {
 Plane Grid::plane(Axis normal, double position) const {
   const int axis = validate_axis(normal);
   Plane result = {normal, all()};
-  result.region.begin[axis] = std::min(nearest_node(*this, axis, position), cells[axis] - 1);
+  result.region.begin[axis] = nearest_cell(*this, axis, position);
   result.region.end[axis] = result.region.begin[axis] + 1;
   return result;
 }

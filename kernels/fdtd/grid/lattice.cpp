@@ -46,7 +46,8 @@ Lattice::Lattice(Grid valid_grid, int slabs)
   double sum = 0;
   for (const Line& line : lines) sum += line.flat ? 0 : std::pow(unit / line.narrowest(), 2);
   courant_limit = unit / std::sqrt(sum);
-  time_step = grid.time_step.value_or(0.55 * unit * std::sqrt(3 / sum));
+  vacuum_step_ = 0.55 * unit * std::sqrt(3 / sum);
+  time_step = grid.time_step.value_or(vacuum_step_);
 
   // Slabs across the longest axis have the least to exchange.
   const auto merit = [&](int turn) {
@@ -114,12 +115,26 @@ Point Lattice::position(Component component, const Index& node) const {
   return point;
 }
 
+double Lattice::volume(Component component, const Index& node) const {
+  double product = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Line& line = lines[axis];
+    product *= is_half(component, axis) ? line.width(node[axis]) : line.width_around(node[axis]);
+  }
+  return product;
+}
+
 bool Lattice::is_in_conductor(Component component, const Index& node) const {
   for (int axis = 0; axis < 3; ++axis) {
     if (node[axis] == 0 && !is_half(component, axis) && lines[axis].starts_in_conductor())
       return true;
   }
   return false;
+}
+
+double Lattice::default_time_step(double permittivity) const {
+  const bool is_stable = permittivity >= std::pow(vacuum_step_ / courant_limit, 2);
+  return is_stable ? vacuum_step_ : vacuum_step_ * std::sqrt(permittivity);
 }
 
 double Lattice::least_permittivity() const {

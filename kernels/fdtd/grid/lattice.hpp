@@ -111,6 +111,7 @@ class Lattice {
   /// A region that runs up to a magnetic wall also takes the wall.
   Box with_walls(Box region) const;
   Point position(Component component, const Index& node) const;
+  double volume(Component component, const Index& node) const;
   bool is_in_conductor(Component component, const Index& node) const;
   /// H is known half a step before E.
   double time_of(Component component, std::int64_t steps_done) const {
@@ -118,8 +119,11 @@ class Lattice {
   }
   /// The smallest permittivity for which the time step is stable.
   double least_permittivity() const;
+  /// 95% of the Courant limit, in vacuum or in a medium that would pass that of the vacuum.
+  double default_time_step(double permittivity = 1) const;
 
  private:
+  double vacuum_step_;
   int turn_ = 0;
   int slab_ = 0, slabs_;
   std::int64_t own_begin_ = INT64_MIN, own_end_ = INT64_MAX;

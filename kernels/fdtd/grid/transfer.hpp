@@ -28,6 +28,15 @@ void for_each_piece(const Box& box, const std::function<void(const Box& piece)>&
 /// Gives the values of a piece, in C order.
 using Filler = std::function<std::vector<float>(const Box& piece)>;
 
+/// `fill` must outlive the result.
+inline Filler scaled(const Filler& fill, double factor) {
+  return [&fill, factor](const Box& piece) {
+    std::vector<float> values = fill(piece);
+    for (float& value : values) value = static_cast<float>(value * factor);
+    return values;
+  };
+}
+
 /// Moves sections to and from the caller in pieces, so that a grid that fills the device can still
 /// be read. Both wait for the stream.
 class Transfer {

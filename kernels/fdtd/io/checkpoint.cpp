@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 #include "fdtd/io/checkpoint_file.hpp"
 #include "fdtd/scene/validate.hpp"
@@ -42,15 +44,101 @@ void check_scene(CheckpointReader& file, const Solver& solver, const std::string
   }
 }
 
+void check_waveforms(CheckpointReader& file, Solver& solver, std::int64_t steps,
+                     const std::string& path) {
+  const double time_step = solver.lattice.time_step;
+  const std::vector<double> stored_step = file.read<double>("time_step");
+  if (stored_step.size() != 1) file.damaged("time_step has the wrong size");
+  if (!(std::abs(stored_step[0] / time_step - 1) < 1e-12)) {
+    refuse(fmt::format("the checkpoint {} has the time step {}, and this scene {}", path,
+                       stored_step[0], time_step),
+           {"before loading, give the materials that the first step had"});
+  }
+  const std::vector<double> own =
+      solver.waveforms.up_to(steps, time_step, solver.excitation.sources());
+  const std::vector<double> stored = file.read<double>("waveforms");
+  if (stored.size() != own.size()) file.damaged("waveforms has the wrong size");
+  if (const auto source = WaveformDigests::first_difference(stored, own)) {
+    refuse(fmt::format(
+               "the checkpoint {} is of another scene, which differs in the waveform of source {}",
+               path, *source),
+           {"give each waveform a checkpoint of its own, or delete this one to start again"});
+  }
+}
+
+/// Version 1 has neither, and they begin anew.
+std::pair<DecayWatch, GrowthWatch> read_watches(CheckpointReader& file, const Clock& clock) {
+  const auto steps = static_cast<double>(clock.steps_done);
+  if (file.version() == 1)
+    return {{clock.peak_energy * steps, steps, clock.peak_energy, steps, 0}, {}};
+  const auto decay = file.read<DecayWatch>("watch/decay");
+  const auto latest = file.read<double>("watch/growth");
+  if (decay.size() != 1 || latest.size() != 4) file.damaged("a watch has the wrong size");
+  GrowthWatch growth;
+  growth.history = file.read<GrowthWatch::Sample>("watch/history");
+  growth.last_driven = {latest[0], latest[1], latest[2]};
+  growth.trough = latest[3];
+  return {decay[0], growth};
+}
+
+/// What the record of each section covers. The sections of the poles come last, two for each.
+std::vector<Box> stored_boxes(const CheckpointReader& file, const Solver& solver,
+                              const std::vector<NamedSection>& sections) {
+  const std::vector<Oscillators>& poles = solver.media.poles.all;
+  std::vector<Box> boxes(sections.size());
+  const std::size_t first_pole = sections.size() - 2 * poles.size();
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    boxes[i] = file.version() == 1 && i >= first_pole
+                   ? solver.media.nodes_in_version_1(poles[(i - first_pole) / 2])
+                   : sections[i].section.box;
+    if (file.count(sections[i].name, sizeof(float)) !=
+        static_cast<std::uint64_t>(extent_of(boxes[i]).count()))
+      file.damaged(sections[i].name + " has the wrong size");
+  }
+  return boxes;
+}
+
+/// What the record does not cover is 0.
+std::vector<float> read_piece(CheckpointReader& file, const std::string& name, const Box& stored,
+                              const Box& piece) {
+  std::vector<float> values(extent_of(piece).count());
+  Box run = intersection(piece, stored);
+  if (is_empty(run)) return values;
+  // The shared cells grow to a run that the file holds in one piece.
+  for (int axis = extent_of(run).n[0] > 1 ? 1 : extent_of(run).n[1] > 1 ? 2 : 3; axis < 3; ++axis) {
+    run.begin[axis] = stored.begin[axis];
+    run.end[axis] = stored.end[axis];
+  }
+  const auto read = file.read<float>(name, number_in(stored, run.begin), extent_of(run).count());
+  copy_shared_cells(read.data(), run, values.data(), piece);
+  return values;
+}
+
+/// Version 1 knew only the explicit update, and gave weights to other cells of an object's rim.
+void migrate_poles_of_version_1(Poles& poles) {
+  for (Oscillators& pole : poles.all) pole.share = 1;
+  poles.convert_states();
+  poles.stop_weightless();
+}
+
 }  // namespace
 
 void write_checkpoint(Solver& solver, const std::string& path) {
   const Clock& clock = solver.clock;
+  solver.settle_media();
   CheckpointWriter file(path, solver.team.rank() == 0);
   file.write("scene", solver.scene.values());
   file.write<double>(
       "clock", {static_cast<double>(clock.steps_done), clock.peak_energy, clock.total_excitation,
                 clock.scale_is_due ? 1.0 : 0.0, solver.state.scale});
+  file.write<double>("time_step", {solver.lattice.time_step});
+  file.write("waveforms", solver.waveforms.up_to(clock.steps_done, solver.lattice.time_step,
+                                                 solver.excitation.sources()));
+  const GrowthWatch& growth = solver.growth;
+  file.write<DecayWatch>("watch/decay", {solver.decay});
+  file.write<double>("watch/growth", {growth.last_driven.step, growth.last_driven.peak,
+                                      growth.last_driven.excitation, growth.trough});
+  file.write("watch/history", growth.history);
   for (const NamedSection& named : solver.scaled_sections()) {
     file.begin_record(named.name, extent_of(named.section.box).count() * sizeof(float));
     for_each_piece(named.section.box, [&](const Box& piece) {
@@ -83,12 +171,12 @@ void read_checkpoint(Solver& solver, const std::string& path) {
   const std::vector<double> clock = file.read<double>("clock");
   if (clock.size() != 5 || !(clock[0] >= 0 && clock[0] < 0x1p53) || !is_positive(clock[4]))
     file.damaged("its clock makes no sense");
+  const Clock stored_clock = {static_cast<std::int64_t>(clock[0]), clock[1], clock[2],
+                              clock[3] != 0};
+  if (file.version() > 1) check_waveforms(file, solver, stored_clock.steps_done, path);
+  auto watches = read_watches(file, stored_clock);
   const std::vector<NamedSection> sections = solver.scaled_sections();
-  for (const NamedSection& named : sections) {
-    const auto count = static_cast<std::uint64_t>(extent_of(named.section.box).count());
-    if (file.count(named.name, sizeof(float)) != count)
-      file.damaged(named.name + " has the wrong size");
-  }
+  const std::vector<Box> boxes = stored_boxes(file, solver, sections);
   Monitors& monitors = solver.monitors;
   const std::vector<RunningTransform*> transforms = monitors.all_transforms();
   const auto samples = file.read<std::int64_t>("transform/samples");
@@ -110,12 +198,13 @@ void read_checkpoint(Solver& solver, const std::string& path) {
   }
 
   solver.team.agree();
-  for (const NamedSection& named : sections) {
-    solver.state.transfer.scatter(named.section, [&](const Box& piece) {
-      return file.read<float>(named.name, number_in(named.section.box, piece.begin),
-                              extent_of(piece).count());
+  solver.settle_media();
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    solver.state.transfer.scatter(sections[i].section, [&](const Box& piece) {
+      return read_piece(file, sections[i].name, boxes[i], piece);
     });
   }
+  if (file.version() == 1) migrate_poles_of_version_1(solver.media.poles);
   for (std::size_t i = 0; i < samples.size(); ++i) {
     transforms[i]->set_values(file.read<std::complex<float>>(transform_name(i)));
     transforms[i]->samples = samples[i];
@@ -126,7 +215,8 @@ void read_checkpoint(Solver& solver, const std::string& path) {
   }
   for (std::size_t i = 0; i < energies.size(); ++i)
     monitors.energies[i].taken = std::move(energies[i]);
-  solver.clock = {static_cast<std::int64_t>(clock[0]), clock[1], clock[2], clock[3] != 0};
+  solver.clock = stored_clock;
+  std::tie(solver.decay, solver.growth) = std::move(watches);
   solver.state.scale = clock[4];
 }
 

@@ -14,7 +14,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
               "numbers are written as they lie in memory");
 
 constexpr std::string_view signature = "FDTDKCHK";
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t format_version = 2;
 constexpr std::uint64_t header_size = signature.size() + sizeof format_version;
 constexpr std::uint64_t trailer_size = sizeof(std::uint32_t);
 
@@ -69,12 +69,11 @@ void CheckpointReader::check_header() {
   std::string start(signature.size(), '\0');
   if (size_ >= header_size + trailer_size) read_at(0, start.data(), start.size());
   if (start != signature) fail(cause::unreadable, path_ + " is not a checkpoint of FdtdKernels");
-  std::uint32_t version = 0;
-  read_at(signature.size(), &version, sizeof version);
-  if (version != format_version) {
+  read_at(signature.size(), &version_, sizeof version_);
+  if (version_ < 1 || version_ > format_version) {
     fail(cause::unsupported_format,
-         fmt::format("the checkpoint {} has version {}, and this release reads {}", path_, version,
-                     format_version),
+         fmt::format("the checkpoint {} has version {}, and this release reads 1 to {}", path_,
+                     version_, format_version),
          {"use a later release of FdtdKernels"});
   }
 }

@@ -39,6 +39,8 @@ class CheckpointReader {
   /// Reads the whole file once, and throws unless it is sound.
   explicit CheckpointReader(std::string path);
 
+  std::uint32_t version() const { return version_; }
+
   /// Throws unless there is such a record, of a whole number of `unit` bytes. Returns that number.
   std::uint64_t count(const std::string& name, std::size_t unit) const;
   template <class T>
@@ -66,6 +68,7 @@ class CheckpointReader {
   std::string path_;
   std::ifstream file_;
   std::uint64_t size_ = 0;
+  std::uint32_t version_ = 0;
   std::map<std::string, Record> records_;
 };
 

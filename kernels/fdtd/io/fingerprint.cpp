@@ -2,12 +2,23 @@
 
 #include <zlib.h>
 
+#include <cmath>
+
 namespace fdtdk::fdtd {
 namespace {
 
 template <class T>
 double number(T value) {
   return static_cast<double>(value);
+}
+
+/// Between -1 and 1. It is part of the checkpoint's format.
+double pseudo_random(std::uint64_t seed) {
+  for (int round = 0; round < 3; ++round) {
+    seed = (seed + 1) * 0x9E3779B97F4A7C15;
+    seed ^= seed >> 32;
+  }
+  return static_cast<double>(seed >> 11) * 0x1p-52 - 1;
 }
 
 struct Adder {
@@ -102,6 +113,42 @@ void SceneFingerprints::add_monitor(char kind, int of, const Box& region, std::i
   monitors.add({number(kind), number(of), number(every)});
   monitors.add(region);
   monitors.add_array(frequencies);
+}
+
+std::vector<double> WaveformDigests::up_to(std::int64_t steps, double time_step,
+                                           const std::vector<Source>& sources) {
+  const std::size_t count = values_a_source * sources.size();
+  const bool goes_on = steps >= steps_ && time_step == time_step_ && count == sums_.size();
+  std::vector<double> sums = goes_on ? sums_ : std::vector<double>(count);
+  for (std::size_t number = 0; number < sources.size(); ++number) {
+    const Waveform& waveform = waveform_of(sources[number]);
+    double* sum = &sums[values_a_source * number];
+    for (std::int64_t half_step = goes_on ? 2 * steps_ : 0; half_step < 2 * steps; ++half_step) {
+      const double time = static_cast<double>(half_step) * time_step / 2;
+      if (time > waveform.end()) break;
+      const std::complex<double> value = waveform(time);
+      if (!std::isfinite(std::norm(value))) continue;  // at a time that no step took
+      sum[0] += std::norm(value);
+      for (const int i : {0, 1}) {
+        const double weight = pseudo_random(2 * half_step + i);
+        sum[1 + 2 * i] += weight * value.real();
+        sum[2 + 2 * i] += weight * value.imag();
+      }
+    }
+  }
+  steps_ = steps;
+  time_step_ = time_step;
+  return sums_ = sums;
+}
+
+std::optional<std::size_t> WaveformDigests::first_difference(const std::vector<double>& a,
+                                                             const std::vector<double>& b) {
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const double power = a[i - i % values_a_source];
+    const double size = i % values_a_source == 0 ? power : std::sqrt(power);
+    if (!(std::abs(a[i] - b[i]) <= 1e-6 * size)) return i / values_a_source;
+  }
+  return {};
 }
 
 }  // namespace fdtdk::fdtd

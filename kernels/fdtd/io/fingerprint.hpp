@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
+#include <vector>
 
 #include "fdtd/scene/plane_sources.hpp"
 
@@ -54,6 +56,26 @@ struct SceneFingerprints {
   void add_source(const Source& source);
   void add_monitor(char kind, int of, const Box& region, std::int64_t every,
                    const std::vector<double>& frequencies = {});
+};
+
+/// A checkpoint's knowledge of the waveforms: sums over the steps so far, which alone have shaped
+/// the fields. They are no checksums, since a sine's last digit differs between machines.
+class WaveformDigests {
+ public:
+  /// For each source: the sum of |w|^2, and two complex sums of w times pseudo-random weights.
+  static constexpr std::size_t values_a_source = 5;
+
+  /// It goes on from the last call where it can.
+  std::vector<double> up_to(std::int64_t steps, double time_step,
+                            const std::vector<Source>& sources);
+  /// The first source that two lists of one length disagree on.
+  static std::optional<std::size_t> first_difference(const std::vector<double>& a,
+                                                     const std::vector<double>& b);
+
+ private:
+  std::vector<double> sums_;
+  std::int64_t steps_ = 0;
+  double time_step_ = 0;
 };
 
 }  // namespace fdtdk::fdtd

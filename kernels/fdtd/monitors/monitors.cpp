@@ -3,26 +3,28 @@
 #include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
-namespace {
 
-std::int64_t steps_until(std::int64_t every, std::int64_t steps_done) {
-  return every - steps_done % every;
+double field_energy(State& state, Poles& poles, const Box& nodes) {
+  const double energy = state.reduce_energy(nodes).energy;
+  return poles.is_stabilised() ? energy - poles.energy(nodes).in_coefficients : energy;
 }
 
-}  // namespace
-
-Recorder::Recorder(State& state, Component component, const Box& region, std::int64_t every,
+Recorder::Recorder(State& state, Component component, const Box& region, Cadence cadence,
                    bool is_probe)
-    : state_(&state), component_(component), region_(region), every_(every), is_probe_(is_probe) {
+    : state_(&state),
+      component_(component),
+      region_(region),
+      cadence_(cadence),
+      is_probe_(is_probe) {
   constexpr std::size_t most_values = 1 << 20;
   constexpr std::size_t most_samples = 1024;
   const std::size_t room = std::min(most_values / cells(), most_samples);
-  if (room >= SampleBuffer::most_in_a_sweep(every))
-    buffer_.emplace(state, component, state.lattice.own(region), every, room);
+  if (room >= SampleBuffer::most_in_a_sweep(cadence.every))
+    buffer_.emplace(state, component, state.lattice.own(region), cadence, room);
 }
 
 std::int64_t Recorder::longest_sweep(std::int64_t steps_done) const {
-  return buffer_ ? steps_per_sweep : steps_until(every_, steps_done);
+  return buffer_ ? steps_per_sweep : cadence_.steps_to_next(steps_done);
 }
 
 void Recorder::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {
@@ -34,7 +36,7 @@ void Recorder::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, i
 void Recorder::note_sweep(std::int64_t steps_done, int depth) {
   if (buffer_) {
     buffer_->note_sweep(steps_done, depth);
-  } else if ((steps_done + depth) % every_ == 0) {
+  } else if (cadence_.is_due_after(steps_done + depth)) {
     std::vector<float>& values = taken.values.values;
     values.resize(values.size() + cells());
     state_->transfer.gather(state_->field(component_, region_),
@@ -79,7 +81,7 @@ std::int64_t Monitors::longest_sweep(std::int64_t steps_done) const {
   for (const Recorder& recorder : recorders)
     steps = std::min(steps, recorder.longest_sweep(steps_done));
   for (const EnergyRecorder& energy : energies)
-    steps = std::min(steps, steps_until(energy.every, steps_done));
+    steps = std::min(steps, energy.every - steps_done % energy.every);
   return steps;
 }
 
@@ -89,12 +91,12 @@ void Monitors::add_patches(std::vector<Patch>& patches, std::int64_t steps_done,
       [&](RunningTransform& transform) { transform.add_patch(patches, steps_done, depth); });
 }
 
-void Monitors::note_sweep(State& state, std::int64_t steps_done, int depth) {
+void Monitors::note_sweep(State& state, Poles& poles, std::int64_t steps_done, int depth) {
   for (Recorder& recorder : recorders) recorder.note_sweep(steps_done, depth);
   for_each_transform([&](RunningTransform& transform) { transform.note_sweep(steps_done, depth); });
   for (EnergyRecorder& energy : energies) {
     if ((steps_done + depth) % energy.every != 0) continue;
-    energy.taken.values.values.push_back(state.reduce_energy(energy.nodes).energy);
+    energy.taken.values.values.push_back(field_energy(state, poles, energy.nodes));
     energy.taken.times.push_back(state.lattice.time_of(Component::ex, steps_done + depth));
   }
 }

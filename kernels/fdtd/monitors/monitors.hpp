@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "fdtd/monitors/transforms.hpp"
+#include "fdtd/scene/poles.hpp"
 
 namespace fdtdk::fdtd {
 
 /// Copies of a box, which wait on the device until enough have gathered.
 class Recorder {
  public:
-  Recorder(State& state, Component component, const Box& region, std::int64_t every, bool is_probe);
+  Recorder(State& state, Component component, const Box& region, Cadence cadence, bool is_probe);
 
   /// Before a sweep, and after it.
   void add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
@@ -28,10 +29,13 @@ class Recorder {
   State* state_;
   Component component_;
   Box region_;
-  std::int64_t every_;
+  Cadence cadence_;
   bool is_probe_;
   std::optional<SampleBuffer> buffer_;
 };
+
+/// Of E and H, with the permittivity above the poles.
+double field_energy(State& state, Poles& poles, const Box& nodes);
 
 struct EnergyRecorder {
   Box nodes;
@@ -48,7 +52,7 @@ struct Monitors {
   std::int64_t longest_sweep(std::int64_t steps_done) const;
   void add_patches(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
   /// `steps_done` is from before the sweep.
-  void note_sweep(State& state, std::int64_t steps_done, int depth);
+  void note_sweep(State& state, Poles& poles, std::int64_t steps_done, int depth);
   /// Those of the fluxes come last.
   std::vector<RunningTransform*> all_transforms();
 

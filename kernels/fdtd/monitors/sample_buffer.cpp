@@ -4,17 +4,19 @@
 
 namespace fdtdk::fdtd {
 
-SampleBuffer::SampleBuffer(State& state, Component component, const Box& held, std::int64_t every,
+SampleBuffer::SampleBuffer(State& state, Component component, const Box& held, Cadence cadence,
                            std::size_t room)
     : state_(&state),
       component_(component),
       held_(held),
-      every_(every),
+      cadence_(cadence),
       room_(room),
       samples_(state.device, room * extent_of(held).count()) {}
 
 bool SampleBuffer::has_room(std::int64_t steps_done, int depth) const {
-  return times_.size() + ((steps_done + depth) / every_ - steps_done / every_) <= room_;
+  return times_.size() +
+             (cadence_.samples_in(steps_done + depth) - cadence_.samples_in(steps_done)) <=
+         room_;
 }
 
 void SampleBuffer::add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth) {

@@ -6,6 +6,21 @@
 
 namespace fdtdk::fdtd {
 
+/// The steps after which a monitor takes a sample: `first`, and each `every` after it.
+struct Cadence {
+  std::int64_t every, first;
+
+  std::int64_t samples_in(std::int64_t steps) const {
+    return steps < first ? 0 : (steps - first) / every + 1;
+  }
+  bool is_due_after(std::int64_t steps) const {
+    return steps >= first && (steps - first) % every == 0;
+  }
+  std::int64_t steps_to_next(std::int64_t steps_done) const {
+    return first + samples_in(steps_done) * every - steps_done;
+  }
+};
+
 /// Samples of a box, which sweeps leave on the device. They are in true units and in C order.
 class SampleBuffer {
  public:
@@ -14,7 +29,7 @@ class SampleBuffer {
   }
 
   /// The process must hold the box, which may be empty. `room` counts samples.
-  SampleBuffer(State& state, Component component, const Box& held, std::int64_t every,
+  SampleBuffer(State& state, Component component, const Box& held, Cadence cadence,
                std::size_t room);
 
   /// `steps_done` is from before the sweep. The last returns how many samples that took.
@@ -22,7 +37,7 @@ class SampleBuffer {
   void add_patch(std::vector<Patch>& patches, std::int64_t steps_done, int depth);
   int note_sweep(std::int64_t steps_done, int depth);
 
-  std::int64_t every() const { return every_; }
+  std::int64_t every() const { return cadence_.every; }
   /// The later samples lie behind the first in memory.
   Section first_sample();
   std::vector<float> download() const;
@@ -31,13 +46,13 @@ class SampleBuffer {
 
  private:
   bool is_due(std::int64_t steps_done, int level) const {
-    return (steps_done + level + 1) % every_ == 0;
+    return cadence_.is_due_after(steps_done + level + 1);
   }
 
   State* state_;
   Component component_;
   Box held_;
-  std::int64_t every_;
+  Cadence cadence_;
   std::size_t room_;
   Buffer<float> samples_;
   std::vector<double> times_;

@@ -24,7 +24,7 @@ RunningTransform::RunningTransform(State& state, Component component, const Box&
       own_(state.lattice.own(nodes)),
       frequencies_(std::move(frequencies)),
       towards_(towards),
-      buffer_(state, component, with_cells_behind(own_, towards), every,
+      buffer_(state, component, with_cells_behind(own_, towards), {every, every},
               std::max(SampleBuffer::most_in_a_sweep(every),
                        std::min<std::size_t>(frequencies_.size(), steps_per_sweep))),
       sums_(state.device, 2 * frequencies_.size() * extent_of(own_).count()),
@@ -132,6 +132,7 @@ FluxSurface::FluxSurface(State& state, const Box& box, const std::vector<double>
       // Nothing passes a wall, and what leaves at one end of a period comes in at the other.
       const bool is_wall = !line.wraps && (node == 0 || node == line.cells);
       if (is_wall || box.end[axis] - box.begin[axis] == line.cells) continue;
+      require_outside_layers(state.lattice, axis, node, "a face of the monitor's box");
       Box face = box;
       face.begin[axis] = node;
       face.end[axis] = node + 1;

@@ -25,6 +25,7 @@ class RunningTransform {
 
   const Box& nodes() const { return nodes_; }
   const std::vector<double>& frequencies() const { return frequencies_; }
+  std::int64_t every() const { return buffer_.every(); }
 
   std::int64_t samples = 0;
 

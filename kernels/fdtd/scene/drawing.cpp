@@ -1,7 +1,9 @@
 #include "fdtd/scene/drawing.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "fdtd/scene/metal_faces.hpp"
 #include "fdtd/scene/subpixel.hpp"
 
 namespace fdtdk::fdtd {
@@ -36,28 +38,49 @@ Solid moved(Solid solid, int axis, double by) {
   return solid;
 }
 
-/// The solid as the grid sees it: through its middle along a flat axis, and repeated along a
-/// periodic one.
-std::vector<Solid> images_of(const Solid& solid, const Lattice& lattice) {
-  std::vector<Solid> images = {solid};
+/// Along a flat axis, the grid sees a solid through its middle.
+Solid flattened(Solid solid, const Lattice& lattice) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (lattice.lines[axis].flat) solid = moved(solid, axis, -solid.centre[axis]);
+  }
+  return solid;
+}
+
+Solid in_first_period(Solid solid, const Lattice& lattice) {
   for (int axis = 0; axis < 3; ++axis) {
     const Line& line = lattice.lines[axis];
     const double period = line.edge(line.cells);
-    const std::size_t count = images.size();
-    for (std::size_t i = 0; i < count; ++i) {
-      if (line.flat) images[i] = moved(images[i], axis, -solid.centre[axis]);
-      if (line.wraps && solid.low[axis] < 0) images.push_back(moved(images[i], axis, period));
-      if (line.wraps && solid.high[axis] > period - line.width(-1) / 2)
+    if (line.wraps) solid = moved(solid, axis, -period * std::floor(solid.centre[axis] / period));
+  }
+  return solid;
+}
+
+/// Adds the solid, and its images one period away that come within `margin` cells of node 0. Those
+/// farther away cover nothing more, if its centre is in the first period.
+void add_images(const Solid& solid, const Lattice& lattice, double margin,
+                std::vector<Solid>& images) {
+  const std::size_t first = images.size();
+  images.push_back(solid);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Line& line = lattice.lines[axis];
+    const double period = line.edge(line.cells);
+    for (std::size_t i = first, end = images.size(); line.wraps && i < end; ++i) {
+      if (solid.low[axis] < 0) images.push_back(moved(images[i], axis, period));
+      if (solid.high[axis] > period - margin * line.width(-1))
         images.push_back(moved(images[i], axis, -period));
     }
   }
-  return images;
 }
 
-void set_span(const Line& line, bool half, std::int64_t node, int axis, Voxel& voxel) {
+void place(const Line& line, bool half, std::int64_t node, int axis, Stencil& stencil) {
   const double edge = line.edge(node);
-  voxel.low[axis] = line.flat || half ? edge : edge - line.width(node - 1) / 2;
-  voxel.high[axis] = line.flat ? edge : edge + line.width(node) / (half ? 1 : 2);
+  const double before = line.flat || half ? 0 : line.width(node - 1);
+  const double after = line.flat ? 0 : line.width(node);
+  stencil.node[axis] = edge + (half ? after / 2 : 0);
+  stencil.voxel.low[axis] = edge - before / 2;
+  stencil.voxel.high[axis] = edge + (half ? after : after / 2);
+  stencil.reach.low[axis] = edge - before;
+  stencil.reach.high[axis] = edge + after;
 }
 
 /// The first node at or after a position, or the number of cells.
@@ -74,40 +97,68 @@ std::int64_t node_from(const Line& line, double position) {
   return low;
 }
 
+Box nodes_of(const Solid& solid, const Lattice& lattice) {
+  Box box;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Line& line = lattice.lines[axis];
+    box.begin[axis] = std::max<std::int64_t>(node_from(line, solid.low[axis]) - 1, 0);
+    box.end[axis] = std::min(node_from(line, solid.high[axis]) + 1, line.nodes());
+  }
+  return box;
+}
+
 }  // namespace
 
 Drawing::Drawing(const Lattice& lattice, const std::vector<Object>& objects,
                  const Material& background)
-    : lattice_(lattice), materials_{&background} {
+    : lattice_(&lattice), materials_{background} {
   for (const Object& object : objects) {
     Solid solid = std::visit([](const auto& shape) { return solid_of(shape); }, object.shape);
     solid.material = materials_.size();
-    materials_.push_back(&object.material);
-    for (const Solid& image : images_of(solid, lattice)) solids_.push_back(image);
+    materials_.push_back(object.material);
+    originals_.push_back(flattened(solid, lattice));
+    add_images(in_first_period(originals_.back(), lattice), lattice, 1, solids_);
   }
   std::reverse(solids_.begin(), solids_.end());
 }
 
-std::vector<float> Drawing::paint(const Property& property, bool is_permittivity,
-                                  Component component, const Box& nodes) const {
+/// Otherwise the field along it meets no surface, leaves no charge there, and drives no plasmon.
+bool Drawing::varies_along(int axis) const {
+  const Line& line = lattice_->lines[axis];
+  const double size = line.edge(line.cells);
+  return !line.flat && std::any_of(originals_.begin(), originals_.end(), [&](const Solid& solid) {
+    const bool spans =
+        line.wraps ? solid.high[axis] - solid.low[axis] >= size * (1 - 1e-9)
+                   : solid.low[axis] <= 1e-9 * size && solid.high[axis] >= size * (1 - 1e-9);
+    return solid.is_round[axis] || !spans;
+  });
+}
+
+std::vector<float> Drawing::paint(const Property& property, double Ingredient::* factor,
+                                  Component component, const Box& nodes,
+                                  const WorkingBand& band) const {
   const int own_axis = axis_of(component);
   std::vector<double> values;
-  std::vector<double> permittivities;
-  for (const Material* material : materials_) {
-    values.push_back(property(*material));
-    permittivities.push_back(material->permittivity[own_axis]);
+  std::vector<Optics> optics;
+  bool has_metal = false;
+  for (const Material& material : materials_) {
+    values.push_back(property(material));
+    has_metal |= optics.emplace_back(material, own_axis, band).is_metal;
   }
+  const bool may_ring = has_metal && varies_along(own_axis);
   const Extent extent = extent_of(nodes);
   std::vector<float> result(extent.count());
 #pragma omp parallel
   {
-    Blender blender(values, permittivities);
+    DielectricAverager dielectrics(optics, own_axis);
+    MetalAverager metals(optics, own_axis);
     std::vector<const Solid*> in_plane;
     std::vector<const Solid*> in_row;
-    Voxel voxel;
+    Stencil stencil;
+    const Voxel& near = may_ring ? stencil.reach : stencil.voxel;
     const auto enter = [&](int axis, long long index) {
-      set_span(lattice_.lines[axis], is_half(component, axis), nodes.begin[axis] + index, axis,
-               voxel);
+      place(lattice_->lines[axis], is_half(component, axis), nodes.begin[axis] + index, axis,
+            stencil);
     };
     long long plane = -1;
 #pragma omp for schedule(dynamic, 64)
@@ -117,53 +168,83 @@ std::vector<float> Drawing::paint(const Property& property, bool is_permittivity
         enter(0, plane);
         in_plane.clear();
         for (const Solid& solid : solids_) {
-          if (overlaps_along(solid, voxel, 0)) in_plane.push_back(&solid);
+          if (overlaps_along(solid, near, 0)) in_plane.push_back(&solid);
         }
       }
       enter(1, row % extent.n[1]);
       in_row.clear();
       std::copy_if(in_plane.begin(), in_plane.end(), std::back_inserter(in_row),
-                   [&](const Solid* solid) { return overlaps_along(*solid, voxel, 1); });
+                   [&](const Solid* solid) { return overlaps_along(*solid, near, 1); });
       for (long long z = 0; z < extent.n[2]; ++z) {
         enter(2, z);
-        const Blend blend = blender.blend(in_row, voxel);
-        const double across = blend.normal_squared[own_axis];
-        result[row * extent.n[2] + z] = static_cast<float>(
-            is_permittivity ? 1 / (across * blend.mean_inverse + (1 - across) / blend.mean)
-                            : std::max(0.0, across * blend.at_centre + (1 - across) * blend.mean));
+        const Mixture* mixture = may_ring ? &metals.average(in_row, stencil) : nullptr;
+        if (mixture == nullptr || mixture->empty())
+          mixture = &dielectrics.average(in_row, stencil.voxel);
+        double value = 0;
+        for (const Ingredient& part : *mixture) value += part.*factor * values[part.material];
+        result[row * extent.n[2] + z] = static_cast<float>(value);
       }
     }
   }
   return result;
 }
 
-std::vector<float> Drawing::permittivity(Component component, const Box& nodes) const {
+std::vector<float> Drawing::permittivity(Component component, const Box& nodes,
+                                         const WorkingBand& band) const {
   const auto own = [&](const Material& material) {
     return material.permittivity[axis_of(component)];
   };
-  return paint(own, true, component, nodes);
+  return paint(own, &Ingredient::instantaneous, component, nodes, band);
 }
 
-std::vector<float> Drawing::mean(const Property& property, Component component,
-                                 const Box& nodes) const {
-  return paint(property, false, component, nodes);
+std::vector<float> Drawing::dispersive_part(const Property& property, Component component,
+                                            const Box& nodes, const WorkingBand& band) const {
+  return paint(property, &Ingredient::dispersive, component, nodes, band);
 }
 
-Box Drawing::reach(const Property& property) const {
-  const Box all = lattice_.nodes();
-  if (property(*materials_[0]) != 0) return all;
-  Box box = {all.end, {}};
-  for (const Solid& solid : solids_) {
-    if (property(*materials_[solid.material]) == 0) continue;
+Box Drawing::nodes_around(const std::vector<Solid>& solids, const Property& property) const {
+  Box box = {lattice_->nodes().end, {}};
+  for (const Solid& solid : solids) {
+    if (property(materials_[solid.material]) == 0) continue;
+    const Box own = nodes_of(solid, *lattice_);
     for (int axis = 0; axis < 3; ++axis) {
-      const Line& line = lattice_.lines[axis];
-      box.begin[axis] = std::min(box.begin[axis],
-                                 std::max<std::int64_t>(node_from(line, solid.low[axis]) - 1, 0));
-      box.end[axis] =
-          std::max(box.end[axis], std::min(node_from(line, solid.high[axis]) + 1, all.end[axis]));
+      box.begin[axis] = std::min(box.begin[axis], own.begin[axis]);
+      box.end[axis] = std::max(box.end[axis], own.end[axis]);
     }
   }
   return box.end.x == 0 ? Box() : box;
+}
+
+Box Drawing::reach(const Property& property) const {
+  return property(materials_[0]) != 0 ? lattice_->nodes() : nodes_around(solids_, property);
+}
+
+Box Drawing::reach_in_version_1(const Property& property) const {
+  std::vector<Solid> images;
+  for (const Solid& solid : originals_) add_images(solid, *lattice_, 0.5, images);
+  return property(materials_[0]) != 0 ? lattice_->nodes() : nodes_around(images, property);
+}
+
+Box Drawing::dispersive_interfaces() const {
+  if (std::none_of(materials_.begin(), materials_.end(), is_dispersive)) return {};
+  return nodes_around(solids_, [](const Material& /*any*/) { return 1; });
+}
+
+std::vector<double> Drawing::narrowest_cells() const {
+  std::vector<double> widths(materials_.size(), HUGE_VAL);
+  widths[0] = lattice_->unit;
+  for (const Solid& solid : solids_) {
+    const Box nodes = nodes_of(solid, *lattice_);
+    double& width = widths[solid.material];
+    for (int axis = 0; axis < 3; ++axis) {
+      const Line& line = lattice_->lines[axis];
+      if (line.flat) continue;
+      width = std::min(width, solid.high[axis] - solid.low[axis]);
+      for (std::int64_t i = nodes.begin[axis]; i < std::min(nodes.end[axis], line.cells); ++i)
+        width = std::min(width, line.width(i));
+    }
+  }
+  return widths;
 }
 
 }  // namespace fdtdk::fdtd

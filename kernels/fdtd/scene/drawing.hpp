@@ -7,42 +7,46 @@
 #include <vector>
 
 #include "fdtd/grid/lattice.hpp"
+#include "fdtd/scene/optics.hpp"
+#include "fdtd/scene/solid.hpp"
 
 namespace fdtdk::fdtd {
 
-/// Any shape: what lies within the bounds, and within `radius` of the centre along the round axes.
-struct Solid {
-  Point low, high;
-  Point centre;
-  double radius;
-  std::array<bool, 3> is_round;
-  std::size_t material;
-};
-
 class Drawing {
  public:
-  /// The objects must outlive it.
   Drawing(const Lattice& lattice, const std::vector<Object>& objects, const Material& background);
 
   using Property = std::function<double(const Material&)>;
 
-  /// In a cell that an interface cuts, the mean for the field along the interface, and the
-  /// harmonic mean for the field across it.
-  std::vector<float> permittivity(Component component, const Box& nodes) const;
-  /// For losses and poles: the mean along an interface, and the centre's value across it.
-  std::vector<float> mean(const Property& property, Component component, const Box& nodes) const;
+  /// Above the poles. How cut cells are averaged depends on what the materials are in `band`.
+  std::vector<float> permittivity(Component component, const Box& nodes,
+                                  const WorkingBand& band) const;
+  /// A conductivity, or the weight of a pole.
+  std::vector<float> dispersive_part(const Property& property, Component component,
+                                     const Box& nodes, const WorkingBand& band) const;
+
   /// The nodes outside which a property is 0.
   Box reach(const Property& property) const;
+  /// The same, as checkpoints of version 1 took it for the arrays of a pole.
+  Box reach_in_version_1(const Property& property) const;
+  /// The nodes whose values depend on the band. It may be empty.
+  Box dispersive_interfaces() const;
 
-  const std::vector<const Material*>& materials() const { return materials_; }
+  /// The background's is first, and then each object's.
+  const std::vector<Material>& materials() const { return materials_; }
+  /// The narrowest cell in which each of those lies, or the object itself if that is thinner.
+  std::vector<double> narrowest_cells() const;
 
  private:
-  std::vector<float> paint(const Property& property, bool is_permittivity, Component component,
-                           const Box& nodes) const;
+  std::vector<float> paint(const Property& property, double Ingredient::* factor,
+                           Component component, const Box& nodes, const WorkingBand& band) const;
+  bool varies_along(int axis) const;
+  Box nodes_around(const std::vector<Solid>& solids, const Property& property) const;
 
-  const Lattice& lattice_;
-  std::vector<const Material*> materials_;  ///< The background's first.
-  std::vector<Solid> solids_;               ///< The topmost first.
+  const Lattice* lattice_;
+  std::vector<Material> materials_;
+  std::vector<Solid> originals_;  ///< One for each object, where it was given.
+  std::vector<Solid> solids_;     ///< With their periodic images, the topmost first.
 };
 
 }  // namespace fdtdk::fdtd

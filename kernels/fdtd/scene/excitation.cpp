@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "fdtd/grid/ghost_images.hpp"
 #include "fdtd/scene/validate.hpp"
+#include "fdtd/scene/validate_scene.hpp"
 
 namespace fdtdk::fdtd {
 
@@ -20,32 +22,39 @@ Buffer<float> Excitation::upload(const std::vector<float>& profile, const Box& r
   return buffer;
 }
 
-double Excitation::gain_of(const Current& current) {
-  double gain = 0;
-  for_each_piece(
-      state_.lattice.own(state_.lattice.with_walls(current.region)), [&](const Box& piece) {
-        const bool electric = is_electric(current.component);
-        const std::vector<float> coefficients =
-            electric ? state_.transfer.read(state_.coefficients(current.component, piece))
-                     : std::vector<float>();
-        for_each_cell(piece, [&](const Index& node) {
-          if (state_.lattice.is_in_conductor(current.component, node)) return;
-          const std::int64_t i = number_in(current.region, node);
-          const double size = (current.real.empty() ? 1 : std::abs(current.real[i])) +
-                              (current.imaginary.empty() ? 0 : std::abs(current.imaginary[i]));
-          gain = std::max(
-              gain, size * (electric ? coefficients[number_in(piece, node)] : state_.time_step()));
-        });
-      });
-  return state_.team.most(gain) * state_.lattice.unit;
+Excitation::Response Excitation::response_to(const Current& current) {
+  const Lattice& lattice = state_.lattice;
+  const bool electric = is_electric(current.component);
+  Response own = {};
+  for_each_piece(lattice.own(lattice.with_walls(current.region)), [&](const Box& piece) {
+    const std::vector<float> coefficients =
+        electric ? state_.transfer.read(state_.coefficients(current.component, piece))
+                 : std::vector<float>();
+    for_each_cell(piece, [&](const Index& node) {
+      if (lattice.is_in_conductor(current.component, node)) return;
+      const std::int64_t i = number_in(current.region, node);
+      const double size = (current.real.empty() ? 1 : std::abs(current.real[i])) +
+                          (current.imaginary.empty() ? 0 : std::abs(current.imaginary[i]));
+      const double gain = size * lattice.unit *
+                          (electric ? coefficients[number_in(piece, node)] : state_.time_step());
+      own.gain = std::max(own.gain, gain);
+      own.energy += gain * size * lattice.time_step * lattice.volume(current.component, node) / 2;
+    });
+  });
+  return {state_.team.most(own.gain), state_.team.sum(own.energy)};
 }
 
 std::vector<Excitation::Term> Excitation::make_terms(const Source& source, std::size_t number,
-                                                     const Media& media) {
+                                                     const std::optional<Spectrum>& spectrum,
+                                                     Media& media) {
+  const Currents currents =
+      currents_of(source, state_.lattice, media, WorkingBand(state_.lattice, {spectrum}).centre);
   std::vector<Term> terms;
-  for (const Current& current : currents_of(source, state_.lattice, media)) {
-    const double gain = gain_of(current);
-    if (gain == 0) continue;
+  if (is_switched_off(source)) return terms;
+  if (spectrum) require_resolved_launch(state_.lattice, source, *spectrum, currents.index);
+  for (const Current& current : currents.all) {
+    const Response response = response_to(current);
+    if (response.gain == 0) continue;
     std::vector<Profile> profiles;
     for (const Box& held : images_of(state_.lattice, state_.lattice.with_walls(current.region))) {
       profiles.push_back({held, upload(current.real, current.region, held),
@@ -54,22 +63,32 @@ std::vector<Excitation::Term> Excitation::make_terms(const Source& source, std::
     const double delay =
         current.lead + (is_electric(current.component) ? state_.lattice.time_step / 2 : 0);
     terms.push_back(
-        {number, current.component, std::move(profiles), current.waveform, delay, gain});
+        {number, current.component, std::move(profiles), current.waveform, delay, response});
   }
   if (terms.empty())
     refuse("the source would do nothing: its profile is 0 everywhere outside conductors");
   return terms;
 }
 
-void Excitation::add(Source source, const Media& media) {
-  for (Term& term : make_terms(source, sources_.size(), media)) terms_.push_back(std::move(term));
+void Excitation::add(Source source, Media& media) {
+  const std::optional<Spectrum> spectrum =
+      spectrum_of(waveform_of(source), state_.lattice.time_step);
+  for (Term& term : make_terms(source, sources_.size(), spectrum, media))
+    terms_.push_back(std::move(term));
   sources_.push_back(std::move(source));
+  spectra_.push_back(spectrum);
 }
 
-void Excitation::follow(const Media& media) {
+void Excitation::follow_time_step() {
+  for (std::size_t number = 0; number < sources_.size(); ++number)
+    spectra_[number] = spectrum_of(waveform_of(sources_[number]), state_.lattice.time_step);
+}
+
+void Excitation::follow(Media& media) {
   std::vector<Term> terms;
   for (std::size_t number = 0; number < sources_.size(); ++number) {
-    for (Term& term : make_terms(sources_[number], number, media)) terms.push_back(std::move(term));
+    for (Term& term : make_terms(sources_[number], number, spectra_[number], media))
+      terms.push_back(std::move(term));
   }
   synchronize(state_.device, state_.stream);
   terms_ = std::move(terms);
@@ -81,6 +100,41 @@ double Excitation::end() const {
   return end;
 }
 
+double Excitation::energy_norm() const {
+  double norm = 0;
+  for (const Term& term : terms_)
+    norm = std::max(norm, std::sqrt(term.response.energy) / term.response.gain);
+  return norm;
+}
+
+// A tone of angular frequency w obeys a(t + dt) + a(t - dt) = 2 cos(w dt) a(t).
+bool Excitation::is_steady(std::int64_t first_step, std::int64_t last_step) const {
+  return std::all_of(terms_.begin(), terms_.end(), [&](const Term& term) {
+    const auto for_each_step = [&](const auto& visit) {
+      std::complex<double> before = term.waveform(time_of(term, first_step));
+      std::complex<double> now = term.waveform(time_of(term, first_step + 1));
+      for (std::int64_t step = first_step + 2; step < last_step; ++step) {
+        const std::complex<double> next = term.waveform(time_of(term, step));
+        visit(now, before - 2.0 * now + next);
+        before = std::exchange(now, next);
+      }
+    };
+    double power = 0;
+    double bending = 0;
+    for_each_step([&](std::complex<double> value, std::complex<double> curvature) {
+      power += std::norm(value);
+      bending -= std::real(curvature * std::conj(value));
+    });
+    if (power == 0) return true;
+    const double rate = bending / power;
+    double misfit = 0;
+    for_each_step([&](std::complex<double> value, std::complex<double> curvature) {
+      misfit += std::norm(curvature + rate * value);
+    });
+    return rate > 0 && misfit < 1e-12 * rate * rate * power;
+  });
+}
+
 double Excitation::time_of(const Term& term, std::int64_t step) const {
   return static_cast<double>(step) * state_.lattice.time_step + term.delay;
 }
@@ -90,7 +144,7 @@ double Excitation::strength(std::int64_t first_step, std::int64_t steps) const {
   for (const Term& term : terms_) {
     for (std::int64_t step = first_step; step < first_step + steps; ++step) {
       const double size = std::abs(term.waveform(time_of(term, step)));
-      if (std::isfinite(size)) sum += term.gain * size;  // else that step will say so
+      if (std::isfinite(size)) sum += term.response.gain * size;  // else that step will say so
     }
   }
   return sum;
@@ -105,7 +159,7 @@ double Excitation::sample(std::int64_t step, int level) {
       refuse(fmt::format("the waveform of source {} is {} at time {}", term.source, size,
                          time_of(term, step)));
     }
-    sum += term.gain * size;
+    sum += term.response.gain * size;
   }
   return sum;
 }

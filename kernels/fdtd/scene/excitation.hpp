@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "fdtd/scene/plane_sources.hpp"
@@ -11,12 +12,21 @@ class Excitation {
  public:
   explicit Excitation(State& state) : state_(state) {}
 
-  /// Throws if the source would do nothing.
-  void add(Source source, const Media& media);
+  /// Throws if the source lies wholly in a conductor, or the cells cannot carry its band.
+  void add(Source source, Media& media);
   /// Sources depend on the materials under them.
-  void follow(const Media& media);
+  void follow(Media& media);
+  void follow_time_step();
 
-  bool is_empty() const { return sources_.empty(); }
+  const std::vector<Source>& sources() const { return sources_; }
+  /// One for each source.
+  const std::vector<std::optional<Spectrum>>& spectra() const { return spectra_; }
+  /// No source has a current.
+  bool is_empty() const { return terms_.empty(); }
+  /// The root of the most energy that a strength of 1 can give.
+  double energy_norm() const;
+  /// Whether each source is a pure tone or 0 throughout these steps.
+  bool is_steady(std::int64_t first_step, std::int64_t last_step) const;
   /// The time from which all are 0.
   double end() const;
   /// The most that these steps can add to a field value.
@@ -34,23 +44,31 @@ class Excitation {
     Buffer<float> real, imaginary;
   };
 
+  /// What an amplitude of 1 does to fields at rest, in one step.
+  struct Response {
+    double gain;  ///< The most that it adds to a value.
+    double energy;
+  };
+
   struct Term {
     std::size_t source;
     Component component;
     std::vector<Profile> profiles;
     Waveform waveform;
     double delay;  ///< From a step's start to the time at which it takes the waveform.
-    double gain;   ///< The most that an amplitude of 1 adds to a value.
+    Response response;
     std::array<std::complex<double>, steps_per_sweep> amplitudes = {};
   };
 
-  std::vector<Term> make_terms(const Source& source, std::size_t number, const Media& media);
+  std::vector<Term> make_terms(const Source& source, std::size_t number,
+                               const std::optional<Spectrum>& spectrum, Media& media);
   Buffer<float> upload(const std::vector<float>& profile, const Box& region, const Box& held);
-  double gain_of(const Current& current);
+  Response response_to(const Current& current);
   double time_of(const Term& term, std::int64_t step) const;
 
   State& state_;
   std::vector<Source> sources_;
+  std::vector<std::optional<Spectrum>> spectra_;
   std::vector<Term> terms_;
 };
 

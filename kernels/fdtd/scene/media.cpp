@@ -6,28 +6,15 @@
 #include <cmath>
 
 #include "fdtd/grid/ghost_images.hpp"
-#include "fdtd/scene/drawing.hpp"
 #include "fdtd/scene/validate.hpp"
 
 namespace fdtdk::fdtd {
 namespace {
 
-bool is_same_resonance(const Pole& a, const Pole& b) {
-  return a.frequency == b.frequency && a.damping == b.damping;
-}
-
-Filler scaled(const Filler& fill, double factor) {
-  return [&fill, factor](const Box& piece) {
-    std::vector<float> values = fill(piece);
-    for (float& value : values) value = static_cast<float>(value * factor);
-    return values;
-  };
-}
-
-std::vector<Pole> resonances_of(const std::vector<const Material*>& materials) {
+std::vector<Pole> resonances_of(const std::vector<Material>& materials) {
   std::vector<Pole> resonances;
-  for (const Material* material : materials) {
-    for (const Pole& pole : material->poles) {
+  for (const Material& material : materials) {
+    for (const Pole& pole : material.poles) {
       const auto is_known = [&](const Pole& other) { return is_same_resonance(pole, other); };
       if (std::none_of(resonances.begin(), resonances.end(), is_known))
         resonances.push_back({1, pole.frequency, pole.damping});
@@ -36,16 +23,18 @@ std::vector<Pole> resonances_of(const std::vector<const Material*>& materials) {
   return resonances;
 }
 
-double weight_in(const Material& material, const Pole& resonance) {
-  double weight = 0;
-  for (const Pole& pole : material.poles)
-    weight += is_same_resonance(pole, resonance) ? pole.weight : 0;
-  return weight;
+Drawing::Property weight_of(const Pole& resonance) {
+  return [resonance](const Material& material) {
+    double weight = 0;
+    for (const Pole& pole : material.poles)
+      weight += is_same_resonance(pole, resonance) ? pole.weight : 0;
+    return weight;
+  };
 }
 
 }  // namespace
 
-Media::Media(State& state) : state_(state) {
+Media::Media(State& state) : poles(state), state_(state) {
   Buffer<float> vacuum(state.device, 1);
   vacuum.upload(std::vector<float>{static_cast<float>(state.time_step())}, 0, state.stream);
   for (int axis = 0; axis < 3; ++axis) {
@@ -73,7 +62,7 @@ Filler Media::filler_of(View<const float> values) const {
   };
 }
 
-void Media::fill_permittivity(Component component, const Filler& fill) {
+void Media::fill_permittivity(Component component, const Box& changed, const Filler& fill) {
   const Box nodes = free_nodes(component);
   const double time_step = state_.time_step();
   const auto coefficients = [&](const Box& piece) {
@@ -81,80 +70,108 @@ void Media::fill_permittivity(Component component, const Filler& fill) {
     for (float& value : values) value = static_cast<float>(time_step / value);
     return values;
   };
-  state_.transfer.write(state_.coefficients(component, hull_of_images(state_.lattice, nodes)),
-                        repeated(state_.lattice, nodes, coefficients));
+  state_.transfer.write(
+      state_.coefficients(component, hull_of_images(state_.lattice, intersection(nodes, changed))),
+      repeated(state_.lattice, nodes, coefficients));
 }
 
-void Media::fill_conductivity(Component component, const Filler& fill) {
+void Media::fill_conductivity(Component component, const Box& changed, const Filler& fill) {
   const Lattice& lattice = state_.lattice;
   state_.allocate_conductivities();
   const Filler fill_held = repeated(lattice, lattice.nodes(), scaled(fill, lattice.unit / 2));
-  state_.transfer.write(
-      state_.half_conductivities(component, hull_of_images(lattice, lattice.nodes())),
-      [&](const Box& piece) {
-        std::vector<float> values = fill_held(piece);
-        const float* value = values.data();
-        for_each_cell(piece, [&](const Index& node) {
-          if (*value++ > 0) state_.note_conductor(node);
-        });
-        return values;
-      });
+  state_.transfer.write(state_.half_conductivities(component, hull_of_images(lattice, changed)),
+                        [&](const Box& piece) {
+                          std::vector<float> values = fill_held(piece);
+                          const float* value = values.data();
+                          for_each_cell(piece, [&](const Index& node) {
+                            if (*value++ > 0) state_.note_conductor(node);
+                          });
+                          return values;
+                        });
 }
 
-Media::Oscillators Media::make_oscillators(Component component, const Pole& pole, const Box& nodes,
-                                           const Filler& fill) {
-  const Box held = hull_of_images(state_.lattice, nodes);
-  const auto allocate = [&](int arrays) {
-    return Buffer<float>(state_.device, arrays * extent_of(held).count());
+/// Writes all that the drawing gives and no array has replaced.
+void Media::paint(const Box& changed, const WorkingBand& band) {
+  const Drawing& drawing = drawing_.value();
+  const auto filler = [&](const Drawing::Property& property, Component component) {
+    return [&, property, component](const Box& piece) {
+      return drawing.dispersive_part(property, component, piece, band);
+    };
   };
-  Oscillators result = {
-      component, pole, nodes, held, allocate(1), allocate(2), allocate(state_.has_tiles() ? 2 : 0)};
-  const double factor = pole.weight * std::pow(two_pi * state_.lattice.time_step, 2);
-  state_.transfer.write(state_.arrange(result.weights.data(), held),
-                        repeated(state_.lattice, nodes, scaled(fill, factor)));
-  return result;
+  for (Oscillators& pole : poles.all) {
+    if (pole.largest_amount == 0)
+      poles.set_weights(pole, changed, filler(weight_of(pole.pole), pole.component));
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    const Component component = electric_along(axis);
+    if (origins_[axis].permittivity_is_drawn) {
+      fill_permittivity(component, changed, [&](const Box& piece) {
+        return drawing.permittivity(component, piece, band);
+      });
+    }
+    const auto own = [axis](const Material& material) { return material.conductivity[axis]; };
+    if (origins_[axis].conductivity_is_drawn && state_.conducts())
+      fill_conductivity(component, changed, filler(own, component));
+  }
+  band_ = band;
 }
 
-void Media::draw(const std::vector<Object>& objects, const Material& background) {
-  const Drawing drawing(state_.lattice, objects, background);
+void Media::draw(const std::vector<Object>& objects, const Material& background,
+                 const WorkingBand& band) {
+  Drawing drawing(state_.lattice, objects, background);
   // What can run out of memory comes first.
-  std::vector<Oscillators> poles;
+  std::vector<Oscillators> drawn;
   for (const Pole& pole : resonances_of(drawing.materials())) {
-    const auto weight = [&](const Material& material) { return weight_in(material, pole); };
-    const Box nodes = drawing.reach(weight);
-    for (int axis = 0; axis < 3 && !is_empty(nodes); ++axis) {
-      const auto fill = [&](const Box& piece) {
-        return drawing.mean(weight, electric_along(axis), piece);
-      };
-      poles.push_back(make_oscillators(electric_along(axis), pole, nodes, fill));
-    }
+    const Box nodes = drawing.reach(weight_of(pole));
+    for (int axis = 0; axis < 3; ++axis)
+      drawn.push_back(poles.allocate(electric_along(axis), pole, nodes));
   }
   const auto any_loss = [](const Material& m) {
     return m.conductivity.x + m.conductivity.y + m.conductivity.z;
   };
   if (!is_empty(drawing.reach(any_loss))) state_.allocate_conductivities();
 
+  poles.restore_coefficients();
   synchronize(state_.device, state_.stream);
-  poles_ = std::move(poles);
+  poles.all = std::move(drawn);
   for (int axis = 0; axis < 3; ++axis) {
-    const Component component = electric_along(axis);
-    fill_permittivity(component,
-                      [&](const Box& piece) { return drawing.permittivity(component, piece); });
-    const auto own = [axis](const Material& material) { return material.conductivity[axis]; };
-    if (state_.conducts())
-      fill_conductivity(component,
-                        [&](const Box& piece) { return drawing.mean(own, component, piece); });
+    origins_[axis] = {true, true, HUGE_VAL, 1};
+    for (const Material& material : drawing.materials())
+      origins_[axis].least = std::min(origins_[axis].least, material.permittivity[axis]);
   }
+  dispersive_interfaces_ = drawing.dispersive_interfaces();
+  drawing_ = std::move(drawing);
+  paint(state_.lattice.nodes(), band);
+}
+
+bool Media::follow(const WorkingBand& band) {
+  if (!depends_on_band() || band_ == band) return false;
+  poles.restore_coefficients();
+  paint(dispersive_interfaces_, band);
+  return true;
+}
+
+void Media::follow_time_step(double factor) {
+  poles.restore_coefficients();
+  poles.scale_weights(factor * factor);
+  for (int axis = 0; axis < 3; ++axis)
+    state_.multiply(state_.coefficients(electric_along(axis), state_.lattice.held()), factor);
 }
 
 void Media::set_permittivity(Component component, View<const float> values) {
-  fill_permittivity(component, filler_of(values));
+  poles.restore_coefficients();
+  fill_permittivity(component, state_.lattice.nodes(), filler_of(values));
+  const auto [least, largest] = std::minmax_element(values.begin(), values.end());
+  Origin& origin = origins_[axis_of(component)];
+  origin = {false, origin.conductivity_is_drawn, *least, *largest};
 }
 
 void Media::set_conductivity(Component component, View<const float> values) {
   const bool conducts =
       std::any_of(values.begin(), values.end(), [](float value) { return value > 0; });
-  if (conducts || state_.conducts()) fill_conductivity(component, filler_of(values));
+  if (conducts || state_.conducts())
+    fill_conductivity(component, state_.lattice.nodes(), filler_of(values));
+  origins_[axis_of(component)].conductivity_is_drawn = false;
 }
 
 void Media::set_pole(Component component, const Pole& pole, View<const float> values) {
@@ -170,107 +187,80 @@ void Media::set_pole(Component component, const Pole& pole, View<const float> va
     }
     ++value;
   });
-  const auto earlier = static_cast<std::ptrdiff_t>(poles_.size());
-  if (!is_empty(nodes))
-    poles_.push_back(make_oscillators(component, pole, nodes, filler_of(values)));
-  const auto replaced =
-      std::find_if(poles_.begin(), poles_.begin() + earlier, [&](const Oscillators& other) {
-        return other.component == component && is_same_resonance(other.pole, pole);
-      });
+  std::optional<Oscillators> added;
+  if (!is_empty(nodes)) {
+    added = poles.allocate(component, pole, nodes);
+    added->largest_amount = *std::max_element(values.begin(), values.end());
+    poles.set_weights(*added, nodes, filler_of(values));
+  }
+  poles.restore_coefficients();
   synchronize(state_.device, state_.stream);
-  if (replaced != poles_.begin() + earlier) poles_.erase(replaced);
+  const auto is_replaced = [&](const Oscillators& other) {
+    return other.component == component && is_same_resonance(other.pole, pole);
+  };
+  poles.all.erase(std::remove_if(poles.all.begin(), poles.all.end(), is_replaced), poles.all.end());
+  if (added) poles.all.push_back(std::move(*added));
 }
 
-std::vector<float> Media::as_permittivity(std::vector<float> coefficients) const {
-  for (float& value : coefficients)
-    value = value > 0 ? static_cast<float>(state_.time_step() / value) : 0;
-  return coefficients;
+std::vector<float> Media::permittivity(Component component, const Box& nodes) {
+  std::vector<float> coefficients = state_.transfer.gather(state_.coefficients(component, nodes));
+  poles.bare_coefficients(component, nodes, coefficients);
+  return state_.as_permittivity(std::move(coefficients));
 }
 
-std::vector<float> Media::permittivity(Component component, const Box& nodes) const {
-  return as_permittivity(state_.transfer.gather(state_.coefficients(component, nodes)));
-}
-
-void Media::check_stability_in(Component component, const Box& piece) {
-  const Lattice& lattice = state_.lattice;
-  std::vector<float> left;
-  for (Oscillators& pole : poles_) {
-    const Box shared = intersection(piece, pole.nodes);
-    if (pole.component != component || is_empty(shared)) continue;
-    if (left.empty())
-      left = as_permittivity(state_.transfer.read(state_.coefficients(component, piece)));
-    const std::vector<float> weights =
-        state_.transfer.read(state_.arrange(pole.weights.data(), pole.held).part(shared));
-    const double gap = 4 - std::pow(two_pi * pole.pole.frequency * lattice.time_step, 2);
-    const float* weight = weights.data();
-    for_each_cell(shared, [&](const Index& node) {
-      float& value = left[number_in(piece, node)];
-      value -= static_cast<float>(*weight / gap);
-      if (*weight++ == 0 || value >= lattice.least_permittivity() ||
-          lattice.is_in_conductor(component, node))
-        return;
-      refuse(fmt::format("the poles of {} at {} are too strong for the time step of {}, which they "
-                         "put past the Courant limit",
-                         name_of(component), text_of(node), lattice.time_step),
-             {"use a smaller time step, or finer cells", "raise the permittivity above the poles"});
-    });
+std::vector<std::complex<double>> Media::permittivity_at(Component component, const Box& nodes,
+                                                         double frequency) {
+  const std::vector<float> above_poles = permittivity(component, nodes);
+  std::vector<std::complex<double>> values(above_poles.begin(), above_poles.end());
+  if (state_.conducts()) {
+    const std::vector<float> halves =
+        state_.transfer.gather(state_.half_conductivities(component, nodes));
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i].imag(2.0 * halves[i] / (state_.lattice.unit * two_pi * frequency));
   }
+  poles.add_susceptibility(component, nodes, frequency, values);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (above_poles[i] == 0) values[i] = 0;
+  }
+  return values;
 }
 
-void Media::check_stability() {
+double Media::least_permittivity(std::optional<Component> except) const {
+  double least = HUGE_VAL;
   for (int axis = 0; axis < 3; ++axis) {
-    for_each_piece(state_.lattice.own(state_.lattice.nodes()),
-                   [&](const Box& piece) { check_stability_in(electric_along(axis), piece); });
+    if (except != electric_along(axis)) least = std::min(least, origins_[axis].least);
   }
+  return least;
 }
 
-void Media::add_patches(std::vector<Patch>& patches) {
-  const double angle = two_pi * state_.lattice.time_step;
-  for (Oscillators& pole : poles_) {
-    if (is_empty(pole.held)) continue;
-    const double drive = 1 / (1 + angle * pole.pole.damping / 2);
-    Patch patch = state_.patch(pole.component, state_.arrange(nullptr, pole.held));
-    patch.kind = Patch::Kind::pole;
-    patch.levels = ~0U;
-    patch.pole = {pole.weights.data(),
-                  pole.now.data(),
-                  (state_.has_tiles() ? pole.next : pole.now).data(),
-                  extent_of(pole.held).count(),
-                  static_cast<float>(angle * pole.pole.damping * drive),
-                  static_cast<float>(drive),
-                  static_cast<float>(std::pow(angle * pole.pole.frequency, 2) * drive),
-                  static_cast<float>(1 / state_.time_step())};
-    patches.push_back(patch);
+std::vector<Occurrence> Media::occurrences() const {
+  const double narrowest = state_.lattice.unit;
+  std::vector<Occurrence> found;
+  bool shows_drawing = false;
+  for (int axis = 0; axis < 3; ++axis) {
+    shows_drawing |= origins_[axis].permittivity_is_drawn;
+    found.push_back({fmt::format("the permittivities of {}", name_of(electric_along(axis))),
+                     origins_[axis].largest, narrowest});
   }
-}
-
-void Media::swap_buffers() {
-  if (!state_.has_tiles()) return;
-  for (Oscillators& pole : poles_) std::swap(pole.now, pole.next);
-}
-
-Arrays Media::arrays_of(Oscillators& pole) const {
-  return {state_.arrange(pole.now.data(), pole.held), 2, extent_of(pole.held).count()};
-}
-
-std::vector<Arrays> Media::changing_arrays() {
-  std::vector<Arrays> all;
-  for (Oscillators& pole : poles_) {
-    if (!is_empty(pole.held)) all.push_back(arrays_of(pole));
+  for (const Oscillators& array : poles.all) {
+    Pole pole = array.pole;
+    pole.weight *= array.largest_amount;
+    found.push_back({fmt::format("a pole of {}", name_of(array.component)),
+                     {origins_[axis_of(array.component)].least, 0, {pole}},
+                     narrowest});
   }
-  return all;
+  if (!drawing_ || !shows_drawing) return found;
+  const std::vector<double> cells = drawing_->narrowest_cells();
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    found.push_back({i == 0 ? "the background" : fmt::format("object {}", i - 1),
+                     drawing_->materials()[i], cells[i]});
+  }
+  return found;
 }
 
-std::vector<NamedSection> Media::changing_sections() {
-  std::vector<NamedSection> sections;
-  for (Oscillators& pole : poles_) {
-    const std::string name = fmt::format("pole/{}/", &pole - poles_.data());
-    const Arrays arrays = arrays_of(pole);
-    const Section first = arrays.first.part(pole.nodes);
-    sections.push_back({name + "polarisation", first});
-    sections.push_back({name + "change", {pole.nodes, first.values.moved(arrays.stride)}});
-  }
-  return sections;
+Box Media::nodes_in_version_1(const Oscillators& pole) const {
+  return drawing_ && pole.largest_amount == 0 ? drawing_->reach_in_version_1(weight_of(pole.pole))
+                                              : pole.nodes;
 }
 
 }  // namespace fdtdk::fdtd

@@ -1,11 +1,21 @@
 #pragma once
 
 #include <fdtdk/fdtd/materials.hpp>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "fdtd/state.hpp"
+#include "fdtd/scene/drawing.hpp"
+#include "fdtd/scene/poles.hpp"
 
 namespace fdtdk::fdtd {
+
+/// A material that the grid holds, and the narrowest cell that it lies in.
+struct Occurrence {
+  std::string name;
+  Material material;
+  double cell;
+};
 
 /// What the grid is filled with. All arguments must be valid, and arrays on the host.
 class Media {
@@ -13,46 +23,51 @@ class Media {
   /// Fills the grid with vacuum.
   explicit Media(State& state);
 
-  void draw(const std::vector<Object>& objects, const Material& background);
+  Poles poles;
+
+  void draw(const std::vector<Object>& objects, const Material& background,
+            const WorkingBand& band);
   void set_permittivity(Component component, View<const float> values);
   void set_conductivity(Component component, View<const float> values);
   void set_pole(Component component, const Pole& pole, View<const float> values);
 
-  /// It is 0 on the wall of a conductor.
-  std::vector<float> permittivity(Component component, const Box& nodes) const;
-  /// Poles lower the permittivity that the highest frequency sees. Throws if that is too much.
-  void check_stability();
+  /// Whether `follow` may change anything.
+  bool depends_on_band() const { return !is_empty(dispersive_interfaces_); }
+  /// Averages the drawing's cut cells again, if the band is another. Returns whether it is.
+  bool follow(const WorkingBand& band);
+  /// After the time step has been multiplied by `factor`.
+  void follow_time_step(double factor);
 
-  /// Before a sweep, and after it.
-  void add_patches(std::vector<Patch>& patches);
-  void swap_buffers();
-  std::vector<Arrays> changing_arrays();
-  std::vector<NamedSection> changing_sections();
+  /// Above the poles. It is 0 on the wall of a conductor.
+  std::vector<float> permittivity(Component component, const Box& nodes);
+  /// With the poles and the conductivity.
+  std::vector<std::complex<double>> permittivity_at(Component component, const Box& nodes,
+                                                    double frequency);
+  /// Above the poles, and of all components but one that is named.
+  double least_permittivity(std::optional<Component> except = {}) const;
+  /// Those that were drawn, and the densest of each array.
+  std::vector<Occurrence> occurrences() const;
+  /// What a pole's records cover in a checkpoint of version 1.
+  Box nodes_in_version_1(const Oscillators& pole) const;
 
  private:
-  /// The oscillators of one pole and component, in the box outside which it has no weight.
-  struct Oscillators {
-    Component component;
-    Pole pole;
-    Box nodes;
-    Box held;               ///< What the arrays cover.
-    Buffer<float> weights;  ///< Times (2 pi dt)^2.
-    /// The polarisations and their changes. Only tiles have the second.
-    Buffer<float> now, next;
+  /// What is known of a component's permittivities and conductivities.
+  struct Origin {
+    bool permittivity_is_drawn = false, conductivity_is_drawn = false;
+    double least = 1, largest = 1;
   };
 
   Box free_nodes(Component component) const;
   Filler filler_of(View<const float> values) const;
-  void fill_permittivity(Component component, const Filler& fill);
-  void fill_conductivity(Component component, const Filler& fill);
-  Oscillators make_oscillators(Component component, const Pole& pole, const Box& nodes,
-                               const Filler& fill);
-  Arrays arrays_of(Oscillators& pole) const;
-  std::vector<float> as_permittivity(std::vector<float> coefficients) const;
-  void check_stability_in(Component component, const Box& piece);
+  void fill_permittivity(Component component, const Box& changed, const Filler& fill);
+  void fill_conductivity(Component component, const Box& changed, const Filler& fill);
+  void paint(const Box& changed, const WorkingBand& band);
 
   State& state_;
-  std::vector<Oscillators> poles_;
+  std::optional<Drawing> drawing_;
+  std::optional<WorkingBand> band_;
+  Box dispersive_interfaces_;
+  std::array<Origin, 3> origins_;
 };
 
 }  // namespace fdtdk::fdtd

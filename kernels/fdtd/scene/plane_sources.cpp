@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "fdtd/grid/vectors.hpp"
-#include "fdtd/scene/validate.hpp"
+#include "fdtd/scene/effective_index.hpp"
 
 namespace fdtdk::fdtd {
 namespace {
@@ -16,84 +16,53 @@ Point unit_vector(const Point& p) {
   return {p.x / size, p.y / size, p.z / size};
 }
 
-Profile scaled(Profile profile, double factor) {
-  for (auto& value : profile) value *= static_cast<float>(factor);
+Profile multiplied(Profile profile, std::complex<double> factor) {
+  for (auto& value : profile) value *= std::complex<float>(factor);
   return profile;
-}
-
-/// The root of the permittivity, weighted by where the source's E is.
-double index_under(const PlaneSource& source, const Media& media) {
-  double weighted = 0;
-  double total = 0;
-  for (const auto& [component, profile] : source.fields) {
-    if (!is_electric(component)) continue;
-    const std::vector<float> permittivity = media.permittivity(component, source.plane.region);
-    for (std::size_t i = 0; i < profile.size(); ++i) {
-      const double weight = permittivity[i] > 0 ? std::norm(std::complex<double>(profile[i])) : 0;
-      weighted += weight * permittivity[i];
-      total += weight;
-    }
-  }
-  if (total == 0) refuse("the source would do nothing: its E is 0 everywhere outside conductors");
-  return std::sqrt(weighted / total);
-}
-
-/// The H that goes with each E within a plane, and the sign that it has in a forward wave.
-struct Pairing {
-  Component e, h;
-  double sign;
-};
-
-std::array<Pairing, 2> pairings(Axis normal) {
-  const int axis = static_cast<int>(normal);
-  return {{{electric_along(axis + 1), magnetic_along(axis + 2), 1},
-           {electric_along(axis + 2), magnetic_along(axis + 1), -1}}};
-}
-
-/// The ratio of H to E. It is a TE mode's effective index, and close enough to any other's, since
-/// only the delay over half a cell depends on it.
-double admittance(const PlaneSource& source) {
-  double flux = 0;
-  double total = 0;
-  for (const Pairing& pair : pairings(source.plane.normal)) {
-    const auto e = source.fields.find(pair.e);
-    const auto h = source.fields.find(pair.h);
-    for (std::size_t i = 0; e != source.fields.end() && i < e->second.size(); ++i) {
-      const std::complex<double> value = e->second[i];
-      total += std::norm(value);
-      if (h != source.fields.end())
-        flux += pair.sign * std::real(value * std::conj(std::complex<double>(h->second[i])));
-    }
-  }
-  return std::abs(flux) / total;
 }
 
 class Lowering {
  public:
-  Lowering(const Lattice& lattice, const Media& media) : lattice_(lattice), media_(media) {}
+  Lowering(const Lattice& lattice, Media& media, double frequency)
+      : lattice_(lattice), media_(media), frequency_(frequency) {}
 
-  std::vector<Current> operator()(const CurrentSource& source) const {
-    return {{source.component, source.region, source.profile, {}, source.waveform}};
+  Currents operator()(const CurrentSource& source) const {
+    return {{{source.component, source.region, source.profile, {}, source.waveform}}};
   }
 
-  std::vector<Current> operator()(const PlaneWave& wave) const {
+  Currents operator()(const PlaneWave& wave) const {
     const Profile ones(extent_of(wave.plane.region).count(), 1);
-    return (*this)(PlaneSource{
-        wave.plane, {{wave.polarisation, ones}}, wave.waveform, wave.direction, wave.index});
+    const PlaneSource source = {
+        wave.plane, {{wave.polarisation, ones}}, wave.waveform, wave.direction, wave.index};
+    return launch(source, wave.index ? *wave.index : index_of_medium(source, media_, frequency_));
   }
 
-  std::vector<Current> operator()(const GaussianBeam& beam) const {
+  Currents operator()(const GaussianBeam& beam) const {
     // The index depends on where the beam lies, which depends a little on the index.
-    const double index = beam.index ? *beam.index : index_under(beam_on_plane(beam, 1), media_);
+    const double index =
+        beam.index ? *beam.index
+                   : index_of_medium(beam_on_plane(beam, 1), media_, beam.frequency).real();
     return (*this)(beam_on_plane(beam, index));
   }
 
-  std::vector<Current> operator()(PlaneSource source) const {
+  Currents operator()(const PlaneSource& source) const {
+    if (source.index) return launch(source, *source.index);
+    return launch(source, has_h(source) ? index_of_mode(source, lattice_, media_, frequency_)
+                                        : index_of_e(source, lattice_, media_, frequency_));
+  }
+
+ private:
+  static bool has_h(const PlaneSource& source) {
+    return !is_electric(source.fields.rbegin()->first);
+  }
+
+  /// `admittance` is the wave's complex index, which is also H over E where no H is given.
+  Currents launch(PlaneSource source, std::complex<double> admittance) const {
     const double way = source.direction == Direction::backward ? -1 : 1;
-    const bool has_h = !is_electric(source.fields.rbegin()->first);
-    const double index = source.index ? *source.index
-                         : has_h      ? admittance(source)
-                                      : index_under(source, media_);
+    const bool needs_h = !has_h(source);
+    const double index = admittance.real();
+    // A lossy medium's H lags behind its E, which only a complex waveform can follow.
+    if (!source.waveform.is_complex()) admittance = std::abs(admittance);
     const int axis = static_cast<int>(source.plane.normal);
     const Line& line = lattice_.lines[axis];
     const std::int64_t node = source.plane.region.begin[axis];
@@ -108,7 +77,7 @@ class Lowering {
                          double lead) {
       if (source.fields.count(from) == 0) return;
       Current current = {component, region, {}, {}, source.waveform, lead};
-      for (const std::complex<float>& value : scaled(source.fields[from], factor)) {
+      for (const std::complex<float>& value : multiplied(source.fields[from], factor)) {
         current.real.push_back(value.real());
         current.imaginary.push_back(value.imag());
       }
@@ -120,18 +89,17 @@ class Lowering {
         currents.push_back(std::move(current));
     };
     for (const Pairing& pair : pairings(source.plane.normal)) {
-      if (!has_h && source.fields.count(pair.e) > 0)
-        source.fields[pair.h] = scaled(source.fields[pair.e], way * pair.sign * index);
+      if (needs_h && source.fields.count(pair.e) > 0)
+        source.fields[pair.h] = multiplied(source.fields[pair.e], way * pair.sign * admittance);
       const double sign = -way * pair.sign;
       add(pair.e, source.plane.region, pair.h,
           (one_way ? sign : 2 * sign) / line.width_around(node),
           one_way ? index * line.width(behind) / 2 : 0);
       if (one_way) add(pair.h, magnetic_region, pair.e, sign / line.width(behind), 0);
     }
-    return currents;
+    return {std::move(currents), index};
   }
 
- private:
   std::complex<double> beam_amplitude(const GaussianBeam& beam, double index,
                                       const Point& at) const {
     Point offset;
@@ -170,13 +138,37 @@ class Lowering {
   }
 
   const Lattice& lattice_;
-  const Media& media_;
+  Media& media_;
+  double frequency_;
 };
 
 }  // namespace
 
-std::vector<Current> currents_of(const Source& source, const Lattice& lattice, const Media& media) {
-  return std::visit(Lowering(lattice, media), source);
+const Waveform& waveform_of(const Source& source) {
+  return std::visit([](const auto& kind) -> const Waveform& { return kind.waveform; }, source);
+}
+
+const Plane* plane_of(const Source& source) {
+  return std::visit(
+      [](const auto& kind) -> const Plane* {
+        if constexpr (std::is_same_v<decltype(kind), const CurrentSource&>) {
+          return nullptr;
+        } else {
+          return &kind.plane;
+        }
+      },
+      source);
+}
+
+bool is_switched_off(const Source& source) {
+  const auto* current = std::get_if<CurrentSource>(&source);
+  return current != nullptr && !current->profile.empty() &&
+         std::all_of(current->profile.begin(), current->profile.end(),
+                     [](float value) { return value == 0; });
+}
+
+Currents currents_of(const Source& source, const Lattice& lattice, Media& media, double frequency) {
+  return std::visit(Lowering(lattice, media, frequency), source);
 }
 
 }  // namespace fdtdk::fdtd

@@ -13,6 +13,12 @@ namespace fdtdk::fdtd {
 
 using Source = std::variant<CurrentSource, PlaneWave, GaussianBeam, PlaneSource>;
 
+const Waveform& waveform_of(const Source& source);
+/// Null for a CurrentSource.
+const Plane* plane_of(const Source& source);
+/// A current whose profile is given as all zeros.
+bool is_switched_off(const Source& source);
+
 struct Current {
   Component component;
   Box region;
@@ -22,7 +28,12 @@ struct Current {
   double lead = 0;  ///< The time by which it runs ahead of the waveform.
 };
 
-/// The source must be valid.
-std::vector<Current> currents_of(const Source& source, const Lattice& lattice, const Media& media);
+struct Currents {
+  std::vector<Current> all;
+  double index = 0;  ///< Of the wave along the plane's normal, if there is a plane.
+};
+
+/// The source must be valid. Its wave leaves to one side best at `frequency`.
+Currents currents_of(const Source& source, const Lattice& lattice, Media& media, double frequency);
 
 }  // namespace fdtdk::fdtd

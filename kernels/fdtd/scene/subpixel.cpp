@@ -13,22 +13,10 @@ namespace {
 
 constexpr int parts_across_a_curve = 6;
 
-Point centre_of(const Voxel& voxel) {
-  return {(voxel.low.x + voxel.high.x) / 2, (voxel.low.y + voxel.high.y) / 2,
-          (voxel.low.z + voxel.high.z) / 2};
-}
-
-Point from_centre(const Solid& solid, const Point& point) {
-  Point offset;
-  for (int axis = 0; axis < 3; ++axis)
-    offset[axis] = solid.is_round[axis] ? point[axis] - solid.centre[axis] : 0;
-  return offset;
-}
-
 /// For a voxel that no flat face of the solid cuts.
 double coverage(const Solid& solid, const Voxel& voxel) {
-  const Point centre = centre_of(voxel);
-  const Point offset = from_centre(solid, centre);
+  const Point centre = voxel.centre();
+  const Point offset = solid.from_centre(centre);
   Point spread;
   for (int axis = 0; axis < 3; ++axis) {
     if (centre[axis] < solid.low[axis] || centre[axis] > solid.high[axis]) return 0;
@@ -41,13 +29,7 @@ double coverage(const Solid& solid, const Voxel& voxel) {
 
 }  // namespace
 
-bool overlaps_along(const Solid& solid, const Voxel& voxel, int axis) {
-  if (voxel.low[axis] == voxel.high[axis])
-    return solid.low[axis] <= voxel.low[axis] && voxel.low[axis] <= solid.high[axis];
-  return solid.low[axis] < voxel.high[axis] && voxel.low[axis] < solid.high[axis];
-}
-
-void Blender::find_cuts(const std::vector<const Solid*>& solids, const Voxel& voxel) {
+void DielectricAverager::find_cuts(const std::vector<const Solid*>& solids, const Voxel& voxel) {
   cuts_.clear();
   beneath_ = 0;
   for (const Solid* solid : solids) {
@@ -74,7 +56,7 @@ void Blender::find_cuts(const std::vector<const Solid*>& solids, const Voxel& vo
   }
 }
 
-void Blender::divide(const Voxel& voxel, int axis) {
+void DielectricAverager::divide(const Voxel& voxel, int axis) {
   const double low = voxel.low[axis];
   const double high = voxel.high[axis];
   std::vector<double>& stops = stops_[axis];
@@ -91,14 +73,12 @@ void Blender::divide(const Voxel& voxel, int axis) {
   std::sort(stops.begin(), stops.end());
 }
 
-void Blender::add_part(const Voxel& part, double share, const Point& offset, Blend& blend,
-                       Point& moment) const {
+void DielectricAverager::add_part(const Voxel& part, double share, const Point& offset,
+                                  Point& moment) {
   const auto add = [&](std::size_t material, double amount) {
-    blend.mean += amount * values_[material];
-    blend.mean_inverse += amount / permittivities_[material];
+    add_to(mixture_, {material, amount, amount});
     for (int axis = 0; axis < 3; ++axis)
-      moment[axis] +=
-          amount * (permittivities_[material] - permittivities_[beneath_]) * offset[axis];
+      moment[axis] += amount * (permittivity(material) - permittivity(beneath_)) * offset[axis];
   };
   for (const Cut& cut : cuts_) {
     const double amount = share * coverage(*cut.solid, part);
@@ -108,30 +88,51 @@ void Blender::add_part(const Voxel& part, double share, const Point& offset, Ble
   add(beneath_, share);
 }
 
-Point Blender::normal(const Voxel& voxel, const Point& moment) const {
+Point DielectricAverager::normal(const Voxel& voxel, const Point& moment) const {
   for (const Cut& cut : cuts_) {
-    const bool shows = permittivities_[cut.solid->material] != permittivities_[beneath_] ||
-                       values_[cut.solid->material] != values_[beneath_] || cuts_.size() > 1;
-    if (cut.by_curve && shows) return from_centre(*cut.solid, centre_of(voxel));
+    const bool shows =
+        permittivity(cut.solid->material) != permittivity(beneath_) || cuts_.size() > 1;
+    if (cut.by_curve && shows) return cut.solid->from_centre(voxel.centre());
   }
   if (length(moment) > 1e-9) return moment;
-  // A layer in the middle of the voxel, or one that differs only in its losses.
+  // A layer in the middle of the voxel.
   const auto is_cut = [&](int axis) { return stops_[axis].size() > 2 ? 1.0 : 0.0; };
   return {is_cut(0), is_cut(1), is_cut(2)};
 }
 
-Blend Blender::blend(const std::vector<const Solid*>& solids, const Voxel& voxel) {
-  find_cuts(solids, voxel);
-  if (cuts_.empty())
-    return {values_[beneath_], 1 / permittivities_[beneath_], values_[beneath_], {}};
+/// Turns each material's volume into the derivative of the cell's permittivity by its own. The sum
+/// of the materials times those is the average, and follows their dispersion and loss to first
+/// order. `across` is the squared part of the normal along the field.
+void DielectricAverager::weigh_by_field(double across) {
+  double mean = 0;
+  double mean_inverse = 0;
+  for (const Ingredient& part : mixture_) {
+    mean += part.instantaneous * permittivity(part.material);
+    mean_inverse += part.instantaneous / permittivity(part.material);
+  }
+  const double average = 1 / (across * mean_inverse + (1 - across) / mean);
+  for (Ingredient& part : mixture_) {
+    part.dispersive = part.instantaneous *=
+        across * std::pow(average / permittivity(part.material), 2) +
+        (1 - across) * std::pow(average / mean, 2);
+  }
+}
 
-  const Point centre = centre_of(voxel);
+const Mixture& DielectricAverager::average(const std::vector<const Solid*>& solids,
+                                           const Voxel& voxel) {
+  find_cuts(solids, voxel);
+  mixture_.clear();
+  if (cuts_.empty()) {
+    mixture_.push_back({beneath_, 1, 1});
+    return mixture_;
+  }
+
+  const Point centre = voxel.centre();
   Box parts;
   for (int axis = 0; axis < 3; ++axis) {
     divide(voxel, axis);
     parts.end[axis] = static_cast<std::int64_t>(stops_[axis].size()) - 1;
   }
-  Blend blend;
   Point moment;
   for_each_cell(parts, [&](const Index& index) {
     Voxel part;
@@ -145,18 +146,11 @@ Blend Blender::blend(const std::vector<const Solid*>& solids, const Voxel& voxel
       share *= (part.high[axis] - part.low[axis]) / width;
       offset[axis] = ((part.low[axis] + part.high[axis]) / 2 - centre[axis]) / width;
     }
-    add_part(part, share, offset, blend, moment);
+    add_part(part, share, offset, moment);
   });
-
-  const auto on_top = std::find_if(cuts_.begin(), cuts_.end(), [&](const Cut& cut) {
-    return coverage(*cut.solid, {centre, centre}) > 0;
-  });
-  blend.at_centre = values_[on_top == cuts_.end() ? beneath_ : on_top->solid->material];
   const Point direction = normal(voxel, moment);
-  for (int axis = 0; axis < 3 && length(direction) > 0; ++axis) {
-    blend.normal_squared[axis] = std::pow(direction[axis] / length(direction), 2);
-  }
-  return blend;
+  if (direction[axis_] != 0) weigh_by_field(std::pow(direction[axis_] / length(direction), 2));
+  return mixture_;
 }
 
 }  // namespace fdtdk::fdtd

@@ -2,34 +2,20 @@
 
 #include <vector>
 
-#include "fdtd/scene/drawing.hpp"
+#include "fdtd/scene/optics.hpp"
+#include "fdtd/scene/solid.hpp"
 
 namespace fdtdk::fdtd {
 
-/// The space that one value stands for. It has no thickness along a flat axis.
-struct Voxel {
-  Point low, high;
-};
-
-bool overlaps_along(const Solid& solid, const Voxel& voxel, int axis);
-
-/// What a voxel holds of a value that each material has.
-struct Blend {
-  double mean = 0;
-  double mean_inverse = 0;
-  double at_centre = 0;
-  Point normal_squared;  ///< Of the interface. It is 0 where there is none.
-};
-
-/// Keeps its scratch memory from one voxel to the next.
-class Blender {
+/// Subpixel averaging between dielectrics: the mean for the field along an interface, and the
+/// harmonic mean for the field across it. It keeps its scratch memory from one voxel to the next.
+class DielectricAverager {
  public:
-  /// By material. The `permittivities` tell which way a flat interface faces.
-  Blender(const std::vector<double>& values, const std::vector<double>& permittivities)
-      : values_(values), permittivities_(permittivities) {}
+  /// `optics` is by material, for the component of E along `axis`.
+  DielectricAverager(const std::vector<Optics>& optics, int axis) : optics_(optics), axis_(axis) {}
 
   /// The solids come topmost first.
-  Blend blend(const std::vector<const Solid*>& solids, const Voxel& voxel);
+  const Mixture& average(const std::vector<const Solid*>& solids, const Voxel& voxel);
 
  private:
   struct Cut {
@@ -37,17 +23,21 @@ class Blender {
     bool by_curve;
   };
 
+  double permittivity(std::size_t material) const {
+    return std::sqrt(std::norm(optics_[material].permittivity));
+  }
   void find_cuts(const std::vector<const Solid*>& solids, const Voxel& voxel);
   void divide(const Voxel& voxel, int axis);
-  void add_part(const Voxel& part, double share, const Point& offset, Blend& blend,
-                Point& moment) const;
+  void add_part(const Voxel& part, double share, const Point& offset, Point& moment);
   Point normal(const Voxel& voxel, const Point& moment) const;
+  void weigh_by_field(double across);
 
-  const std::vector<double>& values_;
-  const std::vector<double>& permittivities_;
+  const std::vector<Optics>& optics_;
+  int axis_;
   std::vector<Cut> cuts_;
   std::size_t beneath_ = 0;  ///< The material below all cuts.
   std::array<std::vector<double>, 3> stops_;
+  Mixture mixture_;
 };
 
 }  // namespace fdtdk::fdtd

@@ -122,9 +122,11 @@ void validate_grid(const Grid& grid) {
     refuse(fmt::format("{} is not a method", static_cast<int>(grid.method)));
   const Lattice lattice(grid);
   if (!(lattice.time_step > 0 && lattice.time_step <= lattice.courant_limit)) {
-    refuse(fmt::format(
-        "the time step is {}, and must be above 0 and within the Courant limit of {:.5g}",
-        lattice.time_step, lattice.courant_limit));
+    refuse(
+        fmt::format(
+            "the time step is {}, and must be above 0 and within the Courant limit of {:.5g}",
+            lattice.time_step, lattice.courant_limit),
+        {fmt::format("use a time step of {:.4g}, or leave it unset", lattice.default_time_step())});
   }
 }
 
@@ -158,6 +160,20 @@ void validate_box(const Grid& grid, const Box& box, const char* what) {
   }
 }
 
+void require_outside_layers(const Lattice& lattice, int axis, std::int64_t node,
+                            const std::string& what) {
+  const Line& line = lattice.lines[axis];
+  const std::int64_t first = line.faces.low.cells;
+  const std::int64_t last = line.cells - line.faces.high.cells;
+  if (node >= first && node <= last) return;
+  const Boundary& face = node < first ? line.faces.low : line.faces.high;
+  refuse(fmt::format("{} lies at {} = {:.6g}, within the {}, which absorbs the wave there", what,
+                     axis_names[axis], line.edge(node),
+                     face.kind == Boundary::Kind::pml ? "PML" : "absorber"),
+         {fmt::format("move it to between {:.6g} and {:.6g}: the grid's size includes its layers",
+                      line.edge(first), line.edge(last))});
+}
+
 void validate_plane(const Lattice& lattice, const Plane& plane, const char* what) {
   const int axis = validate_axis(plane.normal);
   validate_box(lattice.grid, plane.region, what);
@@ -171,6 +187,7 @@ void validate_plane(const Lattice& lattice, const Plane& plane, const char* what
   if (plane.region.begin[axis] == 0 && !lattice.lines[axis].wraps) {
     refuse(fmt::format("{} lies on the wall at {} = 0", what, axis_names[axis]));
   }
+  require_outside_layers(lattice, axis, plane.region.begin[axis], what);
 }
 
 void require_outside_conductor(const Lattice& lattice, Component component, const Box& box,

@@ -40,7 +40,10 @@ int validate_axis(Axis axis);
 void validate_component(Component component);
 void require_electric(Component component, const char* what);
 void validate_box(const Grid& grid, const Box& box, const char* what);
-/// It must lie within the grid, and on no wall.
+/// A node must not lie within a PML or an absorber.
+void require_outside_layers(const Lattice& lattice, int axis, std::int64_t node,
+                            const std::string& what);
+/// It must lie within the grid, on no wall and in no layer.
 void validate_plane(const Lattice& lattice, const Plane& plane, const char* what);
 /// The component must be able to differ from 0 somewhere in the box.
 void require_outside_conductor(const Lattice& lattice, Component component, const Box& box,
@@ -51,12 +54,19 @@ void validate_frequencies(const Lattice& lattice, const std::vector<double>& fre
 
 void validate_array_size(const Grid& grid, Component component, std::size_t size,
                          const char* quantity);
-void validate_permittivity(const Lattice& lattice, Component component, View<const float> values);
+/// The least permittivity of some materials, which limits the time step.
+struct LeastPermittivity {
+  double value;
+  std::string fact;  ///< Says what the value is, and where.
+};
+LeastPermittivity validate_permittivity(const Grid& grid, Component component,
+                                        View<const float> values);
+void require_stable_step(const Lattice& lattice, const LeastPermittivity& least);
 void validate_amounts(const Grid& grid, Component component, View<const float> values,
                       const char* quantity);
-void validate_pole(const Lattice& lattice, const Pole& pole, const std::string& owner);
-void validate_drawing(const Lattice& lattice, const std::vector<Object>& objects,
-                      const Material& background);
+void validate_pole(const Pole& pole, const std::string& owner);
+LeastPermittivity validate_drawing(const Lattice& lattice, const std::vector<Object>& objects,
+                                   const Material& background);
 
 void validate_source(const Lattice& lattice, const CurrentSource& source);
 void validate_source(const Lattice& lattice, const PlaneWave& wave);

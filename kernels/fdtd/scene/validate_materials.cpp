@@ -13,16 +13,12 @@ bool fits_a_float(double value) {
 }
 
 /// `fact` says what the value is, and where.
-void validate_permittivity_value(const Lattice& lattice, double value, const std::string& fact) {
+void validate_permittivity_value(double value, const std::string& fact) {
   if (value == 0 || !fits_a_float(value)) {
     std::vector<std::string> fixes;
     if (value < 0) fixes.emplace_back("a metal's negative permittivity comes from Pole::drude");
     refuse(fact + ", and must be finite and positive", fixes);
   }
-  if (value >= lattice.least_permittivity()) return;
-  refuse(fmt::format("{}, which puts the time step of {} past the Courant limit", fact,
-                     lattice.time_step),
-         {fmt::format("use a time step below {:.5g}", lattice.courant_limit * std::sqrt(value))});
 }
 
 std::string describe(const Grid& grid, Component component, View<const float> values,
@@ -32,17 +28,19 @@ std::string describe(const Grid& grid, Component component, View<const float> va
                      text_of(Index{cell.i, cell.j, cell.k}));
 }
 
-void validate_material(const Lattice& lattice, const Material& material, const std::string& owner) {
+void validate_material(const Material& material, const std::string& owner,
+                       LeastPermittivity& least) {
   for (int axis = 0; axis < 3; ++axis) {
     const double permittivity = material.permittivity[axis];
-    validate_permittivity_value(lattice, permittivity,
-                                fmt::format("the permittivity of {} is {}", owner, permittivity));
+    const std::string fact = fmt::format("the permittivity of {} is {}", owner, permittivity);
+    validate_permittivity_value(permittivity, fact);
+    if (permittivity < least.value) least = {permittivity, fact};
     if (!fits_a_float(material.conductivity[axis])) {
       refuse(fmt::format("the conductivity of {} is {}, and must be finite and 0 or more", owner,
                          material.conductivity[axis]));
     }
   }
-  for (const Pole& pole : material.poles) validate_pole(lattice, pole, owner);
+  for (const Pole& pole : material.poles) validate_pole(pole, owner);
 }
 
 /// Gives a shape's extent along each axis.
@@ -70,7 +68,7 @@ void validate_shape(const Lattice& lattice, const Object& object, const std::str
     }
     const double length = line.edge(line.cells);
     const double gap = std::abs(centre[axis] - length / 2) - size[axis] / 2 - length / 2;
-    if (!line.flat && gap > (line.wraps ? length : 0)) {
+    if (!line.flat && !line.wraps && gap > 0) {
       refuse(fmt::format("{}, at {}, lies outside the grid, which runs from 0 to {} along {}",
                          owner, text_of(centre), length, axis_names[axis]),
              {"positions count from the grid's low corner, and Grid::centre() is its middle"});
@@ -90,14 +88,22 @@ void validate_array_size(const Grid& grid, Component component, std::size_t size
   }
 }
 
-void validate_permittivity(const Lattice& lattice, Component component, View<const float> values) {
-  const double least = lattice.least_permittivity();
-  const float* bad = std::find_if(values.begin(), values.end(), [&](float value) {
-    return !(value >= least && std::isfinite(value));
-  });
-  if (bad != values.end())
-    validate_permittivity_value(lattice, *bad,
-                                describe(lattice.grid, component, values, bad, "permittivity"));
+LeastPermittivity validate_permittivity(const Grid& grid, Component component,
+                                        View<const float> values) {
+  const float* worst = std::find_if_not(values.begin(), values.end(), is_positive);
+  if (worst == values.end()) worst = std::min_element(values.begin(), values.end());
+  LeastPermittivity least = {*worst, describe(grid, component, values, worst, "permittivity")};
+  validate_permittivity_value(least.value, least.fact);
+  return least;
+}
+
+void require_stable_step(const Lattice& lattice, const LeastPermittivity& least) {
+  if (least.value >= lattice.least_permittivity()) return;
+  refuse(fmt::format("{}, which puts the time step of {} past the Courant limit", least.fact,
+                     lattice.time_step),
+         {fmt::format("use a time step of {:.4g}",
+                      lattice.default_time_step(1) * std::sqrt(least.value)),
+          "leave the time step unset, and give the materials before the first step"});
 }
 
 void validate_amounts(const Grid& grid, Component component, View<const float> values,
@@ -107,7 +113,7 @@ void validate_amounts(const Grid& grid, Component component, View<const float> v
     refuse(describe(grid, component, values, bad, quantity) + ", and must be finite and 0 or more");
 }
 
-void validate_pole(const Lattice& lattice, const Pole& pole, const std::string& owner) {
+void validate_pole(const Pole& pole, const std::string& owner) {
   if (!is_positive(pole.weight) || !is_non_negative(pole.frequency) ||
       !is_non_negative(pole.damping)) {
     refuse(
@@ -115,23 +121,18 @@ void validate_pole(const Lattice& lattice, const Pole& pole, const std::string& 
                     "positive, and the others 0 or more",
                     owner, pole.weight, pole.frequency, pole.damping));
   }
-  const double longest_step = 2 / (two_pi * pole.frequency);
-  if (lattice.time_step >= longest_step) {
-    refuse(fmt::format("a pole of {} has the frequency {}, too high for the time step of {}", owner,
-                       pole.frequency, lattice.time_step),
-           {"add its strength to the permittivity, if it lies far above the sources",
-            fmt::format("use a time step well below {:.5g}", longest_step)});
-  }
 }
 
-void validate_drawing(const Lattice& lattice, const std::vector<Object>& objects,
-                      const Material& background) {
-  validate_material(lattice, background, "the background");
+LeastPermittivity validate_drawing(const Lattice& lattice, const std::vector<Object>& objects,
+                                   const Material& background) {
+  LeastPermittivity least = {HUGE_VAL, {}};
+  validate_material(background, "the background", least);
   for (const Object& object : objects) {
     const std::string owner = fmt::format("object {}", &object - objects.data());
     validate_shape(lattice, object, owner);
-    validate_material(lattice, object.material, owner);
+    validate_material(object.material, owner, least);
   }
+  return least;
 }
 
 }  // namespace fdtdk::fdtd

@@ -21,10 +21,12 @@ Waveform gaussian_pulse(double frequency, double duration) {
                        duration));
   }
   constexpr double half_length = 5;
-  const auto pulse = [frequency, duration](double time) {
+  // The imaginary part is a cosine, whose mean would leave charge behind.
+  const std::complex<double> mean(0, std::exp(-std::pow(two_pi * frequency * duration, 2) / 2));
+  const auto pulse = [frequency, duration, mean](double time) {
     const double from_peak = time / duration - half_length;
     if (std::abs(from_peak) >= half_length) return std::complex<double>();
-    return std::exp(-from_peak * from_peak / 2) * carrier(frequency, from_peak * duration);
+    return std::exp(-from_peak * from_peak / 2) * (carrier(frequency, from_peak * duration) - mean);
   };
   return {pulse, 2 * half_length * duration};
 }

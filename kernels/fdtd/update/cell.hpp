@@ -19,12 +19,19 @@ __device__ inline float fused(float a, float b, float c) {
 __device__ inline float times(float a, float b) {
   return __fmul_rn(a, b);
 }
+__device__ inline float fused_exactly(float a, float b, float c) {
+  return fused(a, b, c);
+}
 #else
 inline float fused(float a, float b, float c) {
   return a * b + c;
 }
 inline float times(float a, float b) {
   return a * b;
+}
+/// Slower, but it keeps a `c` that is below the last place of the product.
+inline float fused_exactly(float a, float b, float c) {
+  return static_cast<float>(static_cast<double>(a) * b + c);
 }
 #endif
 
@@ -40,13 +47,17 @@ FDTDK_SHARED T advance_e(T e, T coefficient, T plus, T minus) {
   return fused(coefficient, plus - minus, e);
 }
 
-/// With the current taken halfway through the step, a conductor has a smaller coefficient, and E
-/// loses a part of itself before Ampere's law.
+/// With the current taken halfway through the step, a conductor has a smaller coefficient.
 FDTDK_SHARED float conducting_coefficient(float coefficient, float half_conductivity) {
   return coefficient / fused(half_conductivity, coefficient, 1.0F);
 }
-FDTDK_SHARED float conduct(float e, float lossy_coefficient, float half_conductivity) {
-  return fused(times(times(-2.0F, half_conductivity), lossy_coefficient), e, e);
+
+/// Ampere's law in a conductor. A step of 1 dB/cm takes less than E's last place, so the loss joins
+/// the curl first, whose low bits then carry it through the rounding on average.
+FDTDK_SHARED float advance_lossy_e(float e, float lossy_coefficient, float half_conductivity,
+                                   float curl) {
+  const float loss = times(times(times(-2.0F, half_conductivity), lossy_coefficient), e);
+  return e + fused_exactly(lossy_coefficient, curl, loss);
 }
 
 /// The CPML's memory of a derivative, which the update adds to that derivative.

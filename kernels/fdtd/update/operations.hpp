@@ -207,4 +207,38 @@ struct EnergyReduction {
   }
 };
 
+/// Twice the energy of a pole's oscillators in a box, and the sum of their weights times E^2, as
+/// partial results. It is divided as an EnergyReduction is.
+struct PoleEnergyReduction {
+  Extent extent;
+  Strided field, weights;      ///< From the first cell of the box, in the stepper's axes.
+  const float* polarisations;  ///< With the strides of the weights.
+  long long to_changes;
+  double stiffness;
+  long long size[3];
+  const float* widths[3];
+  double* results;
+
+  FDTDK_SHARED void operator()(const Cell& part, long long index) const {
+    double energy = 0;
+    double weighted = 0;
+    for (long long row = part.j; row < size[0] * size[1]; row += extent.n[1]) {
+      for (Cell cell = {row / size[1], row % size[1], part.k}; cell.k < size[2];
+           cell.k += extent.n[2]) {
+        const long long at = weights.offset(cell);
+        const double weight = weights.load(at);
+        if (weight == 0) continue;
+        const double volume = widths[0][cell.i] * widths[1][cell.j] * widths[2][cell.k];
+        const double now = polarisations[at];
+        const double change = polarisations[at + to_changes];
+        const double e = field.load(field.offset(cell));
+        energy += volume * (change * change + stiffness * now * (now - change)) / weight;
+        weighted += volume * weight * e * e;
+      }
+    }
+    results[2 * index] = energy;
+    results[2 * index + 1] = weighted;
+  }
+};
+
 }  // namespace fdtdk::fdtd

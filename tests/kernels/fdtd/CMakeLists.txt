@@ -6,14 +6,18 @@ target_sources(
   PRIVATE
     blocking_test.cpp
     cavity_test.cpp
+    checkpoint_test.cpp
+    dispersion_test.cpp
     drawing_test.cpp
     layers_test.cpp
+    metals_test.cpp
     monitors_test.cpp
     photonics_test.cpp
     pml_test.cpp
     refusal_test.cpp
     runs_test.cpp
     sources_test.cpp
+    stopping_test.cpp
 )
 target_link_libraries(fdtdk_device_tests PUBLIC fdtdk_scenes)
 

@@ -43,7 +43,8 @@ TEST_F(Drawings, TakeTheMeanAlongAnInterfaceAndTheHarmonicMeanAcrossIt) {
 TEST_F(Drawings, KeepTheVolumeOfEachShapeAlsoAcrossPeriodicFaces) {
   const Grid grid({20, 18, 16}, Boundary::periodic());
   for (const Component component : electric) {
-    for (const Point& centre : {Point{9.3, 8.1, 7.7}, Point{0.2, 17.4, 15.9}}) {
+    for (const Point& centre :
+         {Point{9.3, 8.1, 7.7}, Point{0.2, 17.4, 15.9}, Point{41, -19.1, 1600.3}}) {
       EXPECT_NEAR(volume(grid, Block{centre, {3.3, 7.1, 0.4}}, component) / (3.3 * 7.1 * 0.4), 1,
                   0.01);
       EXPECT_NEAR(volume(grid, Sphere{centre, 5.2}, component) / (4 * pi / 3 * std::pow(5.2, 3)), 1,
@@ -100,6 +101,12 @@ TEST(Grids, TurnPositionsIntoCells) {
   EXPECT_EQ((std::vector{box.begin.x, box.end.x, box.begin.y, box.end.y, box.end.z}),
             (std::vector<std::int64_t>{1, 4, 5, 6, 1}));
   EXPECT_TRUE(throws("invalid-argument", "x = 9 is outside the grid", [&] { grid.cell_at({9}); }));
+  grid.faces[0] = Boundary::periodic();
+  EXPECT_EQ(grid.cell_at({7.9}).x, 0);
+  EXPECT_EQ(grid.box({8, 0}, {8, 1}).end.x, 1);
+  grid.faces[0] = Boundary::pmc();
+  EXPECT_TRUE(
+      throws("invalid-argument", "x = 8 is on the magnetic wall", [&] { grid.cell_at({8}); }));
 }
 
 }  // namespace

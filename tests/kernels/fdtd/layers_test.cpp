@@ -4,25 +4,17 @@
 #include <cstdio>
 
 #include "kernels/device_test.hpp"
-#include "kernels/fdtd/analysis.hpp"
+#include "kernels/fdtd/exact_solutions.hpp"
 #include "kernels/fdtd/line_scene.hpp"
 
 namespace fdtdk::test {
 namespace {
 
 using namespace fdtd;
-using Complex = std::complex<double>;
 
 struct Spectra {
   std::vector<double> reflected, transmitted;
 };
-
-Complex permittivity_of(const Material& material, double f) {
-  Complex value(material.permittivity.x, material.conductivity.x / (2 * pi * f));
-  for (const Pole& pole : material.poles)
-    value += pole.weight / Complex(pole.frequency * pole.frequency - f * f, -f * pole.damping);
-  return value;
-}
 
 class Layers : public DeviceTest {
  protected:

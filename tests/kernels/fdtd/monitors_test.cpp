@@ -45,6 +45,24 @@ TEST_F(Monitors, RecordWhatTheFieldsAreAndTransformIt) {
   EXPECT_LT(error / peak, 1e-5);
 }
 
+TEST_F(Monitors, TakeSnapshotsFromAFirstStep) {
+  const Grid grid({12, 10, 1}, Boundary::pec());
+  Simulation simulation(device, grid);
+  simulation.add_source({Component::ez, Box::at({5, 5, 0}), continuous_wave(0.1)});
+  const RecordingId all = simulation.add_snapshots(Component::ez, grid.all(), 1);
+  const RecordingId late = simulation.add_snapshots(Component::ez, grid.all(), 3, 11);
+  simulation.run(19);
+  const Recording<float> frames = simulation.result(late);
+  ASSERT_EQ(frames.times.size(), 3U);
+  for (std::size_t i = 0; i < 3; ++i) {
+    EXPECT_EQ(frames.times[i], simulation.result(all).times[10 + 3 * i]);
+    EXPECT_EQ(frames.values.slice(i).values,
+              simulation.result(all).values.slice(10 + 3 * i).values);
+  }
+  EXPECT_TRUE(throws("invalid-argument", "due after step 19, and the next step is 20",
+                     [&] { simulation.add_snapshots(Component::ez, grid.all(), 3, 19); }));
+}
+
 TEST_F(Monitors, TakeSnapshotsThatAreLargerThanTheStagingMemory) {
   const Grid grid({3, 700, 1600}, Boundary::pec());
   Simulation simulation(device, grid);
@@ -62,7 +80,7 @@ TEST_F(Monitors, FindTheEnergyOfAPulseAndStopWhenItHasLeft) {
   simulation.draw({}, 2.25);
   simulation.add_plane_wave({line.plane(1), line.polarisation, gaussian_pulse(1, 1)});
   const EnergyId energy = simulation.add_energy(line.grid.all(), 100);
-  EXPECT_EQ(simulation.run_until_decayed(1e-6, simulation.steps_in(15)), Stop::finished);
+  EXPECT_EQ(simulation.run_until_decayed(1e-6, simulation.steps_in(15)), Stop::step_limit);
   // The integral of n E^2 over time.
   EXPECT_NEAR(simulation.energy(line.grid.all()) / (1.5 * std::sqrt(pi) / 2), 1, 0.01);
   EXPECT_EQ(simulation.run_until_decayed(1e-6, 1000000), Stop::decayed);

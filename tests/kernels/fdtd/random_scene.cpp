@@ -54,7 +54,7 @@ int longest_axis(const Index& cells) {
 void add_monitors(Simulation& simulation, Component component) {
   const Grid& grid = simulation.grid();
   const int axis = longest_axis(grid.cells);
-  const Plane plane = grid.plane(static_cast<Axis>(axis), grid.centre()[axis]);
+  const Plane plane = plane_outside_layers(grid, axis, grid.centre()[axis]);
   std::vector<double> frequencies;  // more than one launch takes
   for (int i = 1; i < 135; ++i) frequencies.push_back(i / 1024.0);
   simulation.add_probe(component, {grid.cells.x - 1, grid.cells.y - 1, grid.cells.z - 1});
@@ -98,6 +98,15 @@ Simulation random_scene(const std::function<Simulation(const Grid&)>& make, Inde
   }
   add_monitors(simulation, driven);
   return simulation;
+}
+
+Plane plane_outside_layers(const Grid& grid, int axis, double position) {
+  Plane plane = grid.plane(static_cast<Axis>(axis), position);
+  Box& region = plane.region;
+  region.begin[axis] = std::clamp<std::int64_t>(region.begin[axis], grid.faces[axis].low.cells,
+                                                grid.cells[axis] - grid.faces[axis].high.cells);
+  region.end[axis] = region.begin[axis] + 1;
+  return plane;
 }
 
 std::vector<float> all_fields(const Simulation& simulation) {

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "kernels/device_test.hpp"
@@ -13,6 +14,12 @@ using Refusal = DeviceTest;
 
 constexpr Index cells = {9, 8, 7};
 constexpr const char* invalid = "invalid-argument";
+
+Grid with_fixed_step() {
+  Grid grid(cells, Boundary::pec());
+  grid.time_step = 0.55;
+  return grid;
+}
 
 TEST_F(Refusal, OfABadGrid) {
   const auto with_step = [](double time_step) {
@@ -37,7 +44,7 @@ TEST_F(Refusal, OfABadGrid) {
       {Grid({30, 30, 20}), "the layers along z take 10 and 10 of the 20 cells"},
       {Grid(cells, Boundary::pml(0)), "needs at least 1"},
       {Grid(cells, Boundary::pml(2, -1)), "alpha -1"},
-      {with_step(0.58), "Courant limit of 0.57735"},
+      {with_step(0.58), "Courant limit of 0.57735\n  fix: use a time step of 0.55"},
       {with_step(std::nan("")), "the time step is nan"}};
   for (const auto& item : cases)
     EXPECT_TRUE(throws(invalid, item.second, [&] { Simulation(device, item.first); }));
@@ -63,7 +70,7 @@ TEST_F(Refusal, OfAGridTooLargeComesBeforeAnyWorkOnIt) {
 }
 
 TEST_F(Refusal, OfABadPermittivity) {
-  Simulation simulation(device, Grid(cells, Boundary::pec()));
+  Simulation simulation(device, with_fixed_step());
   std::vector<float> values(cells.x * cells.y * cells.z, 1);
   const auto set = [&] { simulation.set_permittivity(Component::ey, values); };
   EXPECT_TRUE(
@@ -73,7 +80,7 @@ TEST_F(Refusal, OfABadPermittivity) {
       {-1, "must be finite and positive"},
       {std::numeric_limits<float>::infinity(), "is inf at (1, 2, 3)"},
       {std::nanf(""), "is nan"},
-      {0.5, "use a time step below 0.40825"}};
+      {0.5, "use a time step of 0.3889"}};
   for (const auto& [value, message] : cases) {
     values[(cells.y + 2) * cells.z + 3] = value;
     EXPECT_TRUE(throws(invalid, message, set));
@@ -90,7 +97,7 @@ TEST_F(Refusal, OfABadSourceOrRegion) {
       {{Component::ez, Box::at({1, 8, 1}), pulse}, "leaves the grid of (9, 8, 7) along y"},
       {{Component::ez, {{2, 2, 2}, {2, 3, 3}}, pulse}, "is empty along x"},
       {{Component::ez, Box::at({0, 1, 1}), pulse}, "lies in the conductor at x = 0"},
-      {{Component::ez, inside, pulse, {0}}, "would do nothing"},
+      {{Component::ez, {{0, 1, 1}, {2, 2, 2}}, pulse, {1, 0}}, "would do nothing"},
       {{Component::ez, inside, {}}, "no waveform"},
       {{Component::ez, inside, pulse, {1, 2}}, "has 2 values, and its region has 1"},
       {{Component::ez, inside, pulse, {std::nanf("")}}, "profile is nan"}};
@@ -101,10 +108,13 @@ TEST_F(Refusal, OfABadSourceOrRegion) {
   EXPECT_TRUE(throws(invalid, "has no source", [&] { simulation.run(1); }));
   EXPECT_TRUE(throws(invalid, "cannot run -1 steps", [&] { simulation.run(-1); }));
   EXPECT_TRUE(throws(invalid, "positive frequency", [] { gaussian_pulse(0, 1); }));
+  simulation.add_source({Component::ez, inside, pulse, {0}});
+  EXPECT_TRUE(
+      throws(invalid, "no source whose profile differs from 0", [&] { simulation.run(1); }));
 }
 
 TEST_F(Refusal, OfABadDrawingKeepsTheLastOne) {
-  Simulation simulation(device, Grid(cells, Boundary::pec()));
+  Simulation simulation(device, with_fixed_step());
   simulation.draw({}, 3);
   const Sphere ball = {{4, 4, 4}, 2};
   const std::pair<Object, const char*> cases[] = {
@@ -112,7 +122,7 @@ TEST_F(Refusal, OfABadDrawingKeepsTheLastOne) {
       {{ball, 0.5}, "past the Courant limit"},
       {{ball, {1, -1}}, "the conductivity of object 1 is -1"},
       {{ball, {1, 0, {Pole::lorentz(1, 0.1, -1)}}}, "damping -1"},
-      {{ball, {1, 0, {Pole::lorentz(1, 0.6, 0)}}}, "frequency 0.6, too high for the time step"},
+
       {{Sphere{{4, 4, 4}, 0}, 2}, "object 1 measures 0 along x"},
       {{Block{{4, 4, 4}, {1, 1}}, 2}, "object 1 measures 0 along z"},
       {{Cylinder{{4, NAN, 4}, 1}, 2}, "the centre of object 1 is (4, nan, 4)"},
@@ -128,16 +138,82 @@ TEST_F(Refusal, OfABadDrawingKeepsTheLastOne) {
                      [&] { simulation.set_pole(Component::ex, Pole::drude(1, 0), negative); }));
 }
 
-TEST_F(Refusal, OfPolesExactlyWhereTheyBecomeUnstable) {
-  // 1 - (2 pi f dt)^2 / 4 must reach 3 dt^2, so f is at most 0.176.
-  const auto run = [&](double plasma_frequency) {
-    Simulation simulation(device, Grid({8, 8, 8}, Boundary::periodic()));
-    simulation.draw({}, {1, 0, {Pole::drude(plasma_frequency, 0)}});
-    simulation.add_source({Component::ez, Box::at({1, 1, 1}), gaussian_pulse(0.5, 1)});
-    return simulation.run(3000);
+TEST_F(Refusal, OfASourceOrAFluxWithinALayer) {
+  const Waveform pulse = gaussian_pulse(0.05, 20);
+  for (int axis = 0; axis < 3; ++axis) {
+    Grid grid({20, 20, 20}, Boundary::pml(4));
+    grid.faces[axis].high = Boundary::absorber(6);
+    const auto plane = [&](double at) { return grid.plane(static_cast<Axis>(axis), at); };
+    const Component within = electric[(axis + 1) % 3];
+    Simulation simulation(device, grid);
+    EXPECT_TRUE(throws(invalid, "= 3, within the PML",
+                       [&] { simulation.add_plane_wave({plane(3), within, pulse}); }));
+    EXPECT_TRUE(throws(invalid, "= 15, within the absorber",
+                       [&] { simulation.add_flux(plane(15), {0.05}); }));
+    Box box = {{6, 6, 6}, {12, 12, 12}};
+    box.end[axis] = 16;
+    EXPECT_TRUE(throws(invalid, "a face of the monitor's box lies at",
+                       [&] { simulation.add_flux(box, {0.05}); }));
+    simulation.add_plane_wave({plane(4), within, pulse});
+    simulation.add_flux(plane(14), {0.05});
+
+    Index cell = {10, 10, 10};
+    for (cell[axis] = 2; cell[axis] < 5; ++cell[axis]) {
+      simulation.add_source({within, Box::at(cell), pulse});
+      if (cell[axis] < 4) {
+        EXPECT_TRUE(throws(invalid, "source 1 lies at", [&] { simulation.run(1); }));
+      }
+    }
+    EXPECT_EQ(simulation.run(1), Stop::finished);  // The row has reached the interior.
+  }
+}
+
+TEST_F(Refusal, OfABandThatTheCellsCannotCarry) {
+  const Waveform pulse = gaussian_pulse(1 / 1.55, 10);
+  const auto run = [&](double cell, const Waveform& waveform,
+                       const std::function<void(Simulation&)>& fill) {
+    return [=] {
+      Simulation simulation(device, Grid({100, 1, 1}, Boundary::pml(10), cell));
+      simulation.add_source({Component::ez, Box::at({20, 0, 0}), waveform});
+      fill(simulation);
+      simulation.run(1);
+    };
   };
-  EXPECT_EQ(run(0.175), Stop::finished);
-  EXPECT_TRUE(throws(invalid, "the poles of Ex at (0, 0, 0) are too strong", [&] { run(0.177); }));
+  const auto nothing = [](Simulation& /*simulation*/) {};
+  EXPECT_TRUE(throws(invalid, "reaches the frequency 0.645", run(1, pulse, nothing)));
+  EXPECT_TRUE(throws(invalid, "in vacuum",
+                     run(0.6, [](double time) { return std::sin(6 * time); }, nothing)));
+  EXPECT_TRUE(throws(invalid, "in vacuum", run(0.02, continuous_wave(193), nothing)));
+  const auto slab_of = [](const Material& material) {
+    return [=](Simulation& simulation) { simulation.draw({{Block{{7}, {3}}, material}}); };
+  };
+  EXPECT_TRUE(
+      throws(invalid, "in object 0, where the index is 3.479", run(0.2, pulse, slab_of(12.1))));
+  EXPECT_TRUE(throws(invalid, "in object 0",
+                     run(0.2, pulse, slab_of({1, 0, {Pole::lorentz(10.67, 3.3, 0)}}))));
+  EXPECT_TRUE(
+      throws(invalid, "in the permittivities of Ez", run(0.2, pulse, [](Simulation& simulation) {
+               simulation.set_permittivity(Component::ez, std::vector<float>(100, 12.1F));
+             })));
+  run(0.2, pulse, slab_of({1, 0, {Pole::drude(7, 0.05)}}))();
+  run(0.1, pulse, slab_of(12.1))();
+}
+
+TEST_F(Refusal, OfSamplesThatAliasTheSources) {
+  Grid grid({100, 1, 1}, Boundary::pml(10), 0.02);
+  grid.time_step = 0.01;
+  const CurrentSource source = {Component::ez, Box::at({20, 0, 0}), gaussian_pulse(2, 0.5)};
+  Simulation simulation(device, grid);
+  simulation.add_source(source);
+  EXPECT_TRUE(throws(invalid, "an `every` of at most 24",
+                     [&] { simulation.add_flux(grid.plane(Axis::x, 1), {1}, 33); }));
+  simulation.add_flux(grid.plane(Axis::x, 1), {1}, 24);
+  simulation.run(1);
+  Simulation reversed(device, grid);
+  reversed.add_dft(Component::ez, grid.all(), {1}, 33);
+  reversed.add_source(source);
+  EXPECT_TRUE(
+      throws(invalid, "every 33 steps aliases the sources' band", [&] { reversed.run(1); }));
 }
 
 TEST_F(Refusal, OfABadPlaneSource) {

@@ -85,7 +85,7 @@ TEST_F(Runs, RefuseACheckpointThatIsDamagedOrOfAnotherSceneAndGoOn) {
   EXPECT_TRUE(throws("unreadable", "checksum is wrong", load(good.substr(0, good.size() / 2))));
   EXPECT_TRUE(
       throws("unreadable", "checksum is wrong", load(with(999, static_cast<char>(~good[999])))));
-  EXPECT_TRUE(throws("unsupported-format", "has version 2", load(with(8, 2))));
+  EXPECT_TRUE(throws("unsupported-format", "has version 3", load(with(8, 3))));
   EXPECT_TRUE(
       throws("unreadable", "No such file", [&] { simulation.load_checkpoint(folder / "none"); }));
   EXPECT_TRUE(
@@ -152,7 +152,7 @@ TEST_F(Runs, ThatOverflowStopAndKeepTheirLastCheckpoint) {
 }
 
 // Between metal walls, a thin gap guides a backward wave, which a PML amplifies.
-TEST_F(Runs, ThatGrowWithoutBoundStopAndTheAdviceMendsThem) {
+TEST_F(Runs, ThatGrowWithoutBoundStopAndTheAdviceFixesThem) {
   const auto run = [&](Boundary ends, Precision precision) {
     Grid grid({80, 24, 1}, ends, 0.02);
     grid.faces[1] = Boundary::pec();
@@ -165,9 +165,10 @@ TEST_F(Runs, ThatGrowWithoutBoundStopAndTheAdviceMendsThem) {
   for (const Precision precision : {Precision::fp32, Precision::fp16}) {
     // Only a GPU's fp16 can overflow between two checks.
     const bool overflows = precision == Precision::fp16 && device.is_gpu();
-    const std::string sign = overflows ? "" : "far beyond what the sources gave";
-    EXPECT_TRUE(throws("diverged", sign + "\n  fix: where a metal",
-                       [&] { run(Boundary::pml(20), precision); }));
+    const std::string sign = overflows ? "" : "times the energy that";
+    EXPECT_TRUE(throws("diverged", sign, [&] { run(Boundary::pml(20), precision); }));
+    EXPECT_TRUE(
+        throws("diverged", "fix: where a metal", [&] { run(Boundary::pml(20), precision); }));
     EXPECT_EQ(run(Boundary::absorber(20), precision), Stop::finished);
   }
 }

@@ -54,7 +54,7 @@ void scatter_monitors(Random& random, Simulation& simulation) {
                      {0.0625, 0.125, 0.1875, 0.25, 0.3125});
   const auto axis = static_cast<int>(random.below(3));
   const double position = grid.size()[axis] * random.between(0.25, 0.75);
-  simulation.add_flux(grid.plane(static_cast<Axis>(axis), position), {0.125, 0.25}, 2);
+  simulation.add_flux(plane_outside_layers(grid, axis, position), {0.125, 0.25}, 2);
   simulation.add_energy(scattered_box(random, grid), 14);
 }
 

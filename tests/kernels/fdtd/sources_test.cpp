@@ -152,6 +152,91 @@ TEST_F(Sources, LaunchAGivenModeOneWayAndWithoutLoss) {
   EXPECT_NEAR(simulation.result(far).power()[0] / launched, 1, 1e-3);
 }
 
+// The grid's own TM mode of a 220 nm silicon slab, whose H over E is far from its index.
+TEST_F(Sources, WorkOutTheIndexOfAGivenMode) {
+  constexpr double cell = 0.04;
+  constexpr double k = 2 * pi / 1.55;
+  constexpr int rows = 60;
+  const Grid grid({60, rows, 1}, Boundary::pml(10), cell);
+  const auto leak = [&](bool gives_index) {
+    Simulation simulation(device, grid);
+    simulation.draw({{Block{grid.centre(), {unbounded, 0.22}}, 3.476 * 3.476}}, 1.444 * 1.444);
+    PlaneSource mode = {grid.plane(Axis::x, 1), {}, gaussian_pulse(1 / 1.55, 2)};
+    const std::vector<float> ex = simulation.permittivity(Component::ex, mode.plane.region).values;
+    const std::vector<float> ey = simulation.permittivity(Component::ey, mode.plane.region).values;
+    constexpr double shift = 15 / (cell * cell);
+    std::vector<double> h(rows, 1);
+    std::vector<double> next(rows);
+    for (int pass = 0; pass < 8000; ++pass) {  // a power iteration
+      for (int j = 0; j < rows; ++j) {
+        const double up = j + 1 < rows ? (h[j + 1] - h[j]) / ex[j + 1] : 0;
+        const double down = j > 0 ? (h[j] - h[j - 1]) / ex[j] : 0;
+        next[j] = ey[j] * (k * k * h[j] + (up - down) / (cell * cell)) + shift * h[j];
+      }
+      for (int j = 0; j < rows; ++j) h[j] = next[j] / next[rows / 2];
+    }
+    const double index = std::sqrt(next[rows / 2] - shift) / k;
+    for (int j = 0; j < rows; ++j) {
+      mode.fields[Component::hz].emplace_back(h[j]);
+      mode.fields[Component::ey].emplace_back(index * h[j] / ey[j]);
+    }
+    if (gives_index) mode.index = index;
+    simulation.add_plane_source(mode);
+    const FluxId ahead = simulation.add_flux(grid.plane(Axis::x, 1.6), {1 / 1.55});
+    const FluxId behind = simulation.add_flux(grid.plane(Axis::x, 0.6), {1 / 1.55});
+    EXPECT_EQ(simulation.run_until_decayed(1e-9, 10000), Stop::decayed);
+    return 10 * std::log10(std::abs(simulation.result(behind).power()[0] /
+                                    simulation.result(ahead).power()[0]));
+  };
+  const double by_default = leak(false);
+  const double given = leak(true);
+  std::printf("a slab's mode leaks %.1f dB, and %.1f dB with its index given\n", by_default, given);
+  EXPECT_LT(by_default, std::min(given + 1, -45.0));
+}
+
+// The recipe of docs/fdtd.md, against fdtdz's update along a periodic z, with Ex and Hy alone.
+TEST_F(Sources, ReproduceFdtdzByTheRecipe) {
+  constexpr int cells = 24;
+  constexpr int at = 9;
+  constexpr double dt = 0.5;
+  constexpr double rate = 0.05;
+  constexpr double field = 0.7;
+  std::vector<float> epsilon(cells);
+  for (int z = 0; z < cells; ++z) epsilon[z] = 2 + 0.125F * static_cast<float>(z % 5);
+  std::vector<double> waveform(40);
+  for (std::size_t n = 0; n < waveform.size(); ++n)
+    waveform[n] = std::sin(0.3 * static_cast<double>(n) + 1);
+
+  std::vector<double> e(cells);
+  std::vector<double> h(cells);
+  std::vector<float> expected;
+  for (std::size_t n = 0; n < waveform.size(); ++n) {
+    for (int z = 0; z < cells; ++z) {
+      const double curl = h[(z + cells - 1) % cells] - h[z];
+      e[z] = (e[z] * (1 / dt - rate / 2) + curl / epsilon[z]) / (1 / dt + rate / 2);
+    }
+    e[at] += waveform[n] * field;
+    if (n >= 17 && (n - 17) % 5 == 0) expected.insert(expected.end(), e.begin(), e.end());
+    for (int z = 0; z < cells; ++z) h[z] -= dt * (e[(z + 1) % cells] - e[z]);
+  }
+
+  Grid grid({1, 1, cells}, Boundary::periodic());
+  grid.time_step = dt;
+  Simulation simulation(device, grid);
+  simulation.set_permittivity(Component::ex, epsilon);
+  std::vector<float> conductivity = epsilon;
+  for (float& value : conductivity) value *= static_cast<float>(rate);
+  simulation.set_conductivity(Component::ex, conductivity);
+  const Waveform held([=](double time) { return waveform[static_cast<std::size_t>(time / dt)]; },
+                      (static_cast<double>(waveform.size()) - 0.25) * dt);
+  const auto current = static_cast<float>(-epsilon[at] * (1 / dt + rate / 2) * field);
+  simulation.add_source({Component::ex, Box::at({0, 0, at}), held, {current}});
+  simulation.add_source({Component::ey, Box::at({0, 0, at}), held, {0}});
+  const RecordingId snapshots = simulation.add_snapshots(Component::ex, grid.all(), 5, 17 + 1);
+  simulation.run(40);
+  EXPECT_LT(peak_error(simulation.result(snapshots).values.values, expected), 1e-5);
+}
+
 TEST(Waveforms, HaveTheirShapes) {
   EXPECT_NEAR(gaussian_pulse(0.25, 2)(11).real(), std::exp(-0.125), 1e-12);
   EXPECT_EQ(gaussian_pulse(0.25, 2).end(), 20);

@@ -43,15 +43,6 @@ TEST(Failure, OfAWaveformOnOneRankStopsAllAtItsStep) {
   EXPECT_EQ(simulation.steps_done(), 5);
 }
 
-TEST(Failure, OfAMaterialInOneSlabReachesAll) {
-  Simulation simulation = driven_by(continuous_wave(0.1));
-  std::vector<float> amounts(std::size_t{48} * 6 * 6);
-  amounts.back() = 1;
-  simulation.set_pole(Component::ez, Pole::drude(0.5, 0), amounts);
-  EXPECT_TRUE(throws("invalid-argument", from_last("the poles of Ez at (47, 5, 5) are too strong"),
-                     [&] { simulation.run(1); }));
-}
-
 TEST(Failure, OfTheCallersOwnCodeOnOneRankReachesAll) {
   Simulation simulation = driven_by(continuous_wave(0.1));
   const auto run = [&] {

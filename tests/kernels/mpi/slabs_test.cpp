@@ -70,6 +70,24 @@ TEST(Slabs, DrawAndLaunchWavesAndStopTogether) {
   EXPECT_NEAR(powers[0][1] / powers[1][1], 1, 1e-3);
 }
 
+// The metal needs the stabilised update, and lies in the last slab alone.
+TEST(Slabs, AgreeOnTheUpdateOfPolesAndOnTheSourcesIndex) {
+  Grid grid({80, 12, 1}, Boundary::pml(6), 0.02);
+  grid.faces[1] = Boundary::periodic();
+  Simulation divided = world().distribute(grid);
+  Simulation single(world().device, grid);
+  for (Simulation* simulation : {&divided, &single}) {
+    simulation->draw({{Block{{0.5, 0.1}, {0.63, 0.13}}, {2, 0.1, {Pole::lorentz(3, 3, 0.1)}}},
+                      {Block{{1.37, 0.23}, {0.07, 0.09}}, {1, 0, {Pole::drude(9, 0.1)}}}});
+    simulation->add_plane_wave({grid.plane(Axis::x, 0.4), Component::ey, gaussian_pulse(0.7, 0.6)});
+    simulation->run(300);
+  }
+  EXPECT_LE(peak_error(all_fields(divided), all_fields(single)), 1e-5);
+  EXPECT_NEAR(divided.energy(grid.all()) / single.energy(grid.all()), 1, 1e-5);
+  EXPECT_EQ(divided.permittivity(Component::ex, grid.all()).values,
+            single.permittivity(Component::ex, grid.all()).values);
+}
+
 TEST(Slabs, ShareCheckpointsWithOneProcess) {
   const std::string path = world().folder + "checkpoint";
   for (unsigned seed = 0; seed < 3; ++seed) {

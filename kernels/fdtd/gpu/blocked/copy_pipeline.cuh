@@ -32,7 +32,7 @@ class CopyPipeline {
     });
   }
 
-  // These write_back what is finished, and start to fetch the next plane into its place.
+  // These write back what is finished, and start to fetch the next plane into its place.
 
   FDTDK_INLINE void copy_before_swap(bool fetches) const {
     const CopySlot slot = stored_slot(false);
@@ -103,9 +103,7 @@ class CopyPipeline {
   }
 
   /// Hx is a plane ahead of this, and so is its psi.
-  FDTDK_INLINE int finished_plane() const {
-    return column_.front - 1 - steps_per_sweep;
-  }
+  FDTDK_INLINE int finished_plane() const { return column_.front - 1 - steps_per_sweep; }
 
   FDTDK_INLINE void write_back(const CopySlot& slot, int x, int smem_plane, Address to,
                                bool wanted = true) const {

@@ -93,11 +93,10 @@ void BlockedLauncher::follow_materials(Engine& engine, const StepArguments& step
     return;
   }
   const long long count = 3 * step.grid.component;
-  if (halves_.empty()) {
-    for (int axis = 0; axis < 3; ++axis) convert_tables_to_half(engine, step, axis);
-    list_arrays(job_.coefficients, halves_.emplace_back(gpu_, count).data(), 3, step.grid.component,
-                step.storage);
-  }
+  halves_.clear();  // The tables too are stale if the time step has changed.
+  for (int axis = 0; axis < 3; ++axis) convert_tables_to_half(engine, step, axis);
+  list_arrays(job_.coefficients, halves_.emplace_back(gpu_, count).data(), 3, step.grid.component,
+              step.storage);
   // The speed of light is in the product of the two factors, so E's makes up for the rounding of
   // H's.
   const float factor = step.time_step / round_to_half(step.time_step);

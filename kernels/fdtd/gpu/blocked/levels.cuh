@@ -64,7 +64,7 @@ class Levels {
   }
 
   template <int Array>
-  FDTDK_INLINE void sample(unsigned arrays, Values Fields::*member) const {
+  FDTDK_INLINE void sample(unsigned arrays, Values Fields::* member) const {
     if ((arrays >> Array & 1U) == 0) return;
     using Patches = TilePatches<typename Thread::Word>;
     typename Patches::Results results;
@@ -119,9 +119,7 @@ class Levels {
 
   /// The last levels of a shorter sweep only pass the planes on. The branch also keeps the compiler
   /// from mixing levels, for which the registers would not do.
-  FDTDK_INLINE bool is_taken(int level) const {
-    return level < column_.job.depth;
-  }
+  FDTDK_INLINE bool is_taken(int level) const { return level < column_.job.depth; }
 
   template <int Array>
   FDTDK_INLINE Update<Thread, Has, Array> update(int level) const {

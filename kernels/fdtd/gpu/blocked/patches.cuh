@@ -156,7 +156,7 @@ class TilePatches {
     const long long at = site.array * grid_.component + grid_.offset(site.x, site.y, site.z);
     float factors[cells];
     float values[cells];
-    const auto load_quads = [at](const float* array, float(&into)[cells]) {
+    const auto load_quads = [at](const float* array, float (&into)[cells]) {
 #pragma unroll
       for (int i = 0; i < cells; i += quad) {
         const Quad q = *reinterpret_cast<const Quad*>(array + at + i);

@@ -35,7 +35,7 @@ __device__ __noinline__ QuadOf<Word> advance_in_conductor(QuadOf<Word> old,
   for (int i = 0; i < cells; ++i) {
     const float loss = losses[i / quad][i % quad];
     const float lossy = conducting_coefficient(coefficients[i], loss);
-    values[i] = loss == 0 ? lossless[i] : fused(lossy, curls[i], conduct(values[i], lossy, loss));
+    values[i] = loss == 0 ? lossless[i] : advance_lossy_e(values[i], lossy, loss, curls[i]);
   }
   return Words<Word>::pack(values);
 }

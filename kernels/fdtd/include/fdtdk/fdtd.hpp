@@ -24,7 +24,12 @@ class Team;
 using ProgressCallback = std::function<bool(std::int64_t done, std::int64_t total)>;
 
 /// Why a run returned.
-enum class Stop { finished, cancelled, decayed };
+enum class Stop {
+  finished,  ///< `run` has taken all its steps.
+  cancelled,
+  decayed,
+  step_limit  ///< `run_until_decayed` gave up, so its transforms have not converged.
+};
 
 /// Maxwell's equations on a Yee grid. It starts as vacuum with no field.
 /// Bad input throws an Error and changes nothing. One thread may use it at a time.
@@ -57,6 +62,10 @@ class FDTDK_API Simulation {
   /// A monitor takes a sample after each step whose number is a multiple of `every`.
   RecordingId add_probe(Component component, Index cell, std::int64_t every = 1);
   RecordingId add_snapshots(Component component, const Box& region, std::int64_t every);
+  /// The first is taken after step `first_step`, counted from 1, and the others `every` steps
+  /// apart.
+  RecordingId add_snapshots(Component component, const Box& region, std::int64_t every,
+                            std::int64_t first_step);
   /// The integral of the field times exp(2 pi i f t) over time.
   DftId add_dft(Component component, const Box& region, const std::vector<double>& frequencies,
                 std::int64_t every = 1);
@@ -69,8 +78,8 @@ class FDTDK_API Simulation {
   /// Returns when the steps are done, and throws if the fields diverge. A run in pieces equals an
   /// unbroken one bit for bit.
   Stop run(std::int64_t steps, const ProgressCallback& progress = {});
-  /// Runs until the sources have ended and the energy has fallen to `ratio` of its peak, or else
-  /// for `most_steps`.
+  /// Runs until the sources have ended and the energy has fallen to `ratio` of its peak, or to the
+  /// floor that rounding leaves. After `most_steps` it gives up, with Stop::step_limit.
   Stop run_until_decayed(double ratio, std::int64_t most_steps,
                          const ProgressCallback& progress = {});
 
@@ -86,7 +95,7 @@ class FDTDK_API Simulation {
   Array<float> field(Component component) const;
   /// Into the caller's memory, on the host or in the simulation's device.
   void copy_field(Component component, const Box& region, View<float> into) const;
-  /// As the steps see it, after averaging. It is 0 on the wall of a conductor.
+  /// After averaging, and above the poles. It is 0 on the wall of a conductor.
   Array<float> permittivity(Component component, const Box& region) const;
   /// Of E and H now, without what poles hold.
   double energy(const Box& region) const;
@@ -94,12 +103,13 @@ class FDTDK_API Simulation {
   /// Saves the fields, the monitors and the time. The file appears whole or not at all.
   void save_checkpoint(const std::string& path) const;
   /// Goes on from a checkpoint, which may be another device's. Build the same scene first: if the
-  /// grid, materials, sources or monitors differ, this throws. It cannot compare waveforms.
+  /// grid, materials, sources, waveforms so far or monitors differ, this throws.
   void load_checkpoint(const std::string& path);
 
   const Grid& grid() const noexcept;
   /// The one in use: plain or blocked.
   Method method() const noexcept;
+  /// Before the first step, a default one shortens for a permittivity below 0.9075.
   double time_step() const noexcept;
   /// The number of steps that cover a time.
   std::int64_t steps_in(double duration) const;

@@ -66,7 +66,8 @@ struct PlaneWave {
   Component polarisation = Component::ez;  ///< A component of E within the plane.
   Waveform waveform;
   Direction direction = Direction::forward;
-  /// The refractive index there. By default, it is taken from the permittivity.
+  /// The refractive index there. By default, it is the medium's at the centre of the waveform's
+  /// band.
   std::optional<double> index = {};
 };
 
@@ -90,7 +91,7 @@ struct PlaneSource {
   std::map<Component, std::vector<std::complex<float>>> fields;
   Waveform waveform;
   Direction direction = Direction::forward;
-  /// The effective index. By default, it is taken from the ratio of H to E, or the permittivity.
+  /// The effective index. By default, it is worked out from the fields and the medium.
   std::optional<double> index = {};
 };
 

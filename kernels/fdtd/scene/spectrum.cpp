@@ -1,0 +1,94 @@
+#include "fdtd/scene/spectrum.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unsupported/Eigen/FFT>
+#include <vector>
+
+#include "fdtd/grid/lattice.hpp"
+
+namespace fdtdk::fdtd {
+namespace {
+
+constexpr int longest_silence = 1 << 20;
+
+struct Samples {
+  std::vector<double> values;
+  double power = 0, slope_power = 0;  ///< Sums of squares, of the waveform and of its derivative.
+  bool is_cut_short = true;
+};
+
+/// One a step, from the first that is not 0. A waveform that fails is left for its step to report.
+Samples sample(const Waveform& waveform, double time_step) {
+  Samples samples;
+  const double nudge = time_step / 4096;
+  const std::size_t most_samples = std::isfinite(waveform.end()) ? 1 << 16 : 1 << 13;
+  try {
+    for (int step = 0; step < longest_silence && samples.values.size() < most_samples; ++step) {
+      // Off the whole and half steps, where a held waveform jumps.
+      const double time = (step + 0.499) * time_step;
+      samples.is_cut_short = time <= waveform.end();
+      if (!samples.is_cut_short) break;
+      const std::complex<double> value = waveform(time);
+      if (value == 0.0 && samples.values.empty()) continue;
+      const double slope_power = std::norm((waveform(time + nudge) - value) / nudge);
+      if (!std::isfinite(slope_power)) break;
+      samples.values.push_back(value.real());
+      samples.power += std::norm(value);
+      // A jump, as in noise, is no frequency.
+      if (slope_power * nudge * nudge < 0.25 * std::norm(value)) samples.slope_power += slope_power;
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the samples so far will do
+  }
+  return samples;
+}
+
+/// By frequency, from 0 to half the rate of the samples.
+std::vector<double> amplitudes_of(Samples samples) {
+  std::vector<double>& values = samples.values;
+  // Hann's window. In a long waveform, neither this cut nor the way it starts counts for much.
+  const double angle = two_pi / 2 / static_cast<double>(values.size() + 1);
+  for (std::size_t i = 0; samples.is_cut_short && i < values.size(); ++i)
+    values[i] *= std::pow(std::sin(angle * static_cast<double>(i + 1)), 2);
+  std::size_t size = 1024;
+  while (size < 2 * values.size()) size *= 2;
+  values.resize(size);
+  std::vector<std::complex<double>> transform;
+  Eigen::FFT<double>().fwd(transform, values);
+  std::vector<double> amplitudes(size / 2 + 1);
+  for (std::size_t i = 0; i < amplitudes.size(); ++i)
+    amplitudes[i] = std::sqrt(std::norm(transform[i]));
+  return amplitudes;
+}
+
+}  // namespace
+
+std::optional<Spectrum> spectrum_of(const Waveform& waveform, double time_step) {
+  Samples samples = sample(waveform, time_step);
+  if (!(samples.power > 0)) return {};
+  // The samples would alias a frequency beyond their own, and the derivative does not.
+  const double rms = std::sqrt(samples.slope_power / samples.power) / two_pi;
+  if (rms * time_step > 0.5) return Spectrum{rms, {rms, rms}, {rms, rms}, {rms, rms}};
+
+  const std::vector<double> amplitudes = amplitudes_of(std::move(samples));
+  const double peak = *std::max_element(amplitudes.begin(), amplitudes.end());
+  if (!(peak > 0 && std::isfinite(peak))) return {};
+  const double bin = 0.5 / time_step / static_cast<double>(amplitudes.size() - 1);
+  const auto band_above = [&](double level) {
+    const auto reaches = [&](double amplitude) { return amplitude >= level * peak; };
+    const auto first = std::find_if(amplitudes.begin(), amplitudes.end(), reaches);
+    const auto last = std::find_if(amplitudes.rbegin(), amplitudes.rend(), reaches).base() - 1;
+    return Band{bin * static_cast<double>(first - amplitudes.begin()),
+                bin * static_cast<double>(last - amplitudes.begin())};
+  };
+  double moment = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < amplitudes.size(); ++i) {
+    const double weight = std::max(amplitudes[i] / peak - 0.5, 0.0);
+    moment += weight * static_cast<double>(i);
+    total += weight;
+  }
+  return Spectrum{bin * moment / total, band_above(0.5), band_above(0.1), band_above(1e-3)};
+}
+
+}  // namespace fdtdk::fdtd

@@ -1,0 +1,121 @@
+#include <string>
+
+#include "kernels/device_test.hpp"
+#include "kernels/fdtd/random_scene.hpp"
+#include "kernels/fdtd/stored_scenes.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace fdtdk::test {
+namespace {
+
+using namespace fdtd;
+
+using Checkpoints = DeviceTest;
+
+std::string stored_file(const std::string& name) {
+  return FDTDK_TEST_DATA_DIR "/checkpoints/" + name + ".checkpoint";
+}
+
+TEST_F(Checkpoints, RefuseAnotherWaveformUnlessItDiffersOnlyLater) {
+  const ScratchFolder folder;
+  const auto scene = [&](const Waveform& waveform) {
+    Simulation simulation(device, Grid({100, 1, 1}, Boundary::pml(10), 0.025));
+    simulation.add_source({Component::ey, Box::at({30, 0, 0}), continuous_wave(0.5)});
+    simulation.add_source({Component::ez, Box::at({40, 0, 0}), waveform});
+    return simulation;
+  };
+  const Waveform pulse = gaussian_pulse(1 / 1.55, 3);
+  Simulation saved = scene(pulse);
+  for (const int steps : {3, 600}) {
+    saved.run(steps);
+    saved.save_checkpoint(folder / "saved");
+    const Waveform others[] = {
+        gaussian_pulse(1 / 1.31, 3), gaussian_pulse(1 / 1.5501, 3), gaussian_pulse(1 / 1.55, 3.01),
+        [=](double time) { return -pulse(time); }, continuous_wave(1 / 1.55)};
+    for (const Waveform& other : others) {
+      Simulation simulation = scene(other);
+      EXPECT_TRUE(throws("invalid-argument", "differs in the waveform of source 1",
+                         [&] { simulation.load_checkpoint(folder / "saved"); }));
+      EXPECT_EQ(simulation.steps_done(), 0);
+    }
+  }
+  const Waveform cut_short = [=](double time) { return time < 16 ? (1 + 1e-15) * pulse(time) : 0; };
+  Simulation resumed = scene(cut_short);
+  Simulation whole = scene(cut_short);
+  resumed.load_checkpoint(folder / "saved");
+  resumed.run(200);
+  whole.run(803);
+  EXPECT_LT(peak_error(all_fields(resumed), all_fields(whole)), 1e-6);
+}
+
+TEST_F(Checkpoints, OfVersion1OpenWholeAlsoWithDrawnPoles) {
+  struct Case {
+    const char* name;
+    StoredScene scene;
+    Index inside;
+    float field, next_field, probe;  ///< As the release that wrote it gave them.
+  };
+  const Case cases[] = {{"version-1-metals",
+                         StoredScene::metals,
+                         {13, 5, 0},
+                         0.061380744F,
+                         0.0628020242F,
+                         -0.785853863F},
+                        {"version-1-dielectric",
+                         StoredScene::dielectric,
+                         {15, 10, 0},
+                         -0.187669605F,
+                         -0.18443808F,
+                         -0.894135833F},
+                        {"version-1-periodic",
+                         StoredScene::periodic,
+                         {15, 19, 0},
+                         -0.0716332272F,
+                         -0.0690933466F,
+                         -0.887633681F}};
+  for (const Case& item : cases) {
+    Simulation stored = stored_scene(device, item.scene);
+    stored.load_checkpoint(stored_file(item.name));
+    const auto field = [&] { return stored.field(Component::ey, Box::at(item.inside)).values[0]; };
+    EXPECT_EQ(stored.steps_done(), stored_steps);
+    EXPECT_EQ(field(), item.field);
+    EXPECT_EQ(stored.result(RecordingId{0}).values.values.back(), item.probe);
+    stored.run(1);  // which takes the cell's oscillator
+    EXPECT_NEAR(field(), item.next_field, 1e-5) << item.name;
+    if (item.scene == StoredScene::periodic) continue;  // It now has the whole object.
+
+    // Only the cells at an object's rim have other materials since.
+    Simulation whole = stored_scene(device, item.scene);
+    whole.run(stored_steps + 600);
+    stored.run(599);
+    EXPECT_LT(peak_error(stored.result(RecordingId{0}).values.values,
+                         whole.result(RecordingId{0}).values.values),
+              0.1)
+        << item.name;
+  }
+}
+
+TEST_F(Checkpoints, OfVersion2GoOnAsAnUnbrokenRun) {
+  Simulation stored = stored_scene(device, StoredScene::stabilised);
+  stored.load_checkpoint(stored_file("version-2-stabilised"));
+  stored.run(100);
+  Simulation whole = stored_scene(device, StoredScene::stabilised);
+  whole.run(stored_steps + 100);
+  EXPECT_LT(peak_error(all_fields(stored), all_fields(whole)), 1e-4);
+  EXPECT_NEAR(stored.result(FluxId{0}).power()[1] / whole.result(FluxId{0}).power()[1], 1, 1e-4);
+}
+
+TEST_F(Checkpoints, OfTheStabilisedUpdateGiveTheSameBits) {
+  const ScratchFolder folder;
+  Simulation whole = stored_scene(device, StoredScene::stabilised);
+  whole.run(111);
+  whole.save_checkpoint(folder / "saved");
+  whole.run(150);
+  Simulation resumed = stored_scene(device, StoredScene::stabilised);
+  resumed.load_checkpoint(folder / "saved");
+  resumed.run(150);
+  EXPECT_EQ(peak_error(all_fields(resumed), all_fields(whole)), 0);
+}
+
+}  // namespace
+}  // namespace fdtdk::test

@@ -1,0 +1,127 @@
+// When a run ends: as the fields decay, at its limit, or as they grow.
+
+#include <algorithm>
+
+#include "kernels/device_test.hpp"
+#include "kernels/fdtd/random_scene.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace fdtdk::test {
+namespace {
+
+using namespace fdtd;
+
+class Stopping : public DeviceTest {
+ protected:
+  /// A metal-insulator-metal guide, whose backward waves a PML amplifies.
+  Simulation gap_guide(Boundary ends, double collisions, const Waveform& waveform) {
+    Grid grid({60, 24, 1}, ends, 0.02);
+    grid.faces[1] = Boundary::pec();
+    Simulation simulation(device, grid);
+    simulation.draw({{Block{grid.centre(), {unbounded, 0.08}}, 1}},
+                    {1, 0, {Pole::drude(1, collisions)}});
+    simulation.add_source({Component::hz, Box::at({30, 13, 0}), waveform});
+    return simulation;
+  }
+};
+
+TEST_F(Stopping, ComesForAShortTiltedBeam) {
+  const Grid grid({100, 100, 1}, Boundary::pml(10), 0.05);
+  Simulation simulation(device, grid);
+  simulation.add_beam({grid.plane(Axis::x, 1),
+                       grid.centre(),
+                       1,
+                       {1, 0.3, 0},
+                       {0, 1, 0},
+                       1,
+                       gaussian_pulse(1, 0.5)});
+  EXPECT_EQ(simulation.run_until_decayed(1e-6, 2000), Stop::decayed);
+}
+
+TEST_F(Stopping, ComesInFp16AtTheFloorOfItsRoundingAndNoSooner) {
+  const auto run = [&](Precision precision) {
+    Grid grid({120, 80, 1}, Boundary::pml(10), 0.05);
+    grid.precision = precision;
+    Simulation simulation(device, grid);
+    simulation.draw({{Cylinder{grid.centre(), 0.6}, Material(4)}});
+    simulation.add_plane_wave({grid.plane(Axis::x, 1), Component::ez, gaussian_pulse(1 / 1.55, 3)});
+    const DftId field =
+        simulation.add_dft(Component::ez, grid.plane(Axis::y, 2).region, {1 / 1.55});
+    EXPECT_EQ(simulation.run_until_decayed(1e-8, 10000), Stop::decayed);
+    return magnitude(simulation.result(field)).values;
+  };
+  EXPECT_LT(peak_error(run(Precision::fp16), run(Precision::fp32)), 5e-3);
+}
+
+TEST_F(Stopping, SaysWhenItGivesUp) {
+  for (const Precision precision : {Precision::fp32, Precision::fp16}) {
+    Grid grid({12, 10, 1}, Boundary::pec());
+    grid.precision = precision;
+    Simulation simulation(device, grid);
+    simulation.add_source({Component::ez, Box::at({4, 4, 0}), gaussian_pulse(0.07, 10)});
+    EXPECT_EQ(simulation.run_until_decayed(1e-6, 5000), Stop::step_limit);
+    EXPECT_EQ(simulation.steps_done(), 5000);
+  }
+}
+
+TEST_F(Stopping, ComesBeforeAnUnstableWaveOutgrowsTheSources) {
+  const Waveform pulse = gaussian_pulse(0.5, 2);
+  struct Case {
+    Waveform waveform;
+    double most;  ///< Times the energy that the source has given.
+    const char* sign;
+  };
+  const Case cases[] = {
+      {pulse, 1, "times the energy that they had decayed to"},
+      {[=](double time) { return pulse(time); }, 1, "times the energy that they had decayed to"},
+      {continuous_wave(0.5), 100, "times the energy that the same steady sources gave"}};
+  for (const Case& item : cases) {
+    Simulation simulation = gap_guide(Boundary::pml(15), 0.2, item.waveform);
+    double given = 0;
+    while (simulation.time() < 20) {
+      simulation.run(16);
+      given = std::max(given, simulation.energy(simulation.grid().all()));
+    }
+    EXPECT_TRUE(throws("diverged", item.sign, [&] {
+      while (simulation.time() < 100) {
+        simulation.run(50);
+        ASSERT_LT(simulation.energy(simulation.grid().all()), item.most * given);
+      }
+    }));
+    Simulation sound = gap_guide(Boundary::absorber(15), 0.2, item.waveform);
+    EXPECT_EQ(sound.run(simulation.steps_done()), Stop::finished);
+  }
+}
+
+TEST_F(Stopping, ComesWithinAPulseIfTheGrowthIsFast) {
+  EXPECT_TRUE(throws("diverged", "times the most energy that the sources can give",
+                     [&] { gap_guide(Boundary::pml(15), 0, gaussian_pulse(0.4, 60)).run(3000); }));
+}
+
+TEST_F(Stopping, SeesGrowthAcrossManyShortJobs) {
+  const ScratchFolder folder;
+  EXPECT_TRUE(throws("diverged", "times the energy that", [&] {
+    for (int job = 0; job < 100; ++job) {
+      Simulation simulation = gap_guide(Boundary::pml(15), 0.2, gaussian_pulse(0.5, 2));
+      if (job > 0) simulation.load_checkpoint(folder / "job");
+      simulation.run(64);
+      simulation.save_checkpoint(folder / "job");
+    }
+  }));
+}
+
+// On its resonance, a lossless cavity's energy rises with the square of the time.
+TEST_F(Stopping, LetsAResonanceBuildUpAndASourceComeLate) {
+  Grid grid({20, 1, 1}, Boundary::periodic());
+  grid.faces[0] = {Boundary::pec(), Boundary::pml(5)};
+  grid.time_step = 0.5;
+  Simulation simulation(device, grid);
+  simulation.draw({{Block{{11.5}, {3}}, {1, 0, {Pole::drude(3, 0)}}}});
+  const Waveform tone = continuous_wave(0.0498);
+  simulation.add_source({Component::ez, Box::at({5, 0, 0}),
+                         [=](double time) { return (time < 3000 ? 1e-4 : 1) * tone(time); }});
+  EXPECT_EQ(simulation.run(30000), Stop::finished);
+}
+
+}  // namespace
+}  // namespace fdtdk::test
