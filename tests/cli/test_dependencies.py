@@ -1,4 +1,4 @@
-"""check --deps, with real CUDA libraries."""
+"""The libraries that a program links, with real CUDA libraries."""
 
 import os
 import shutil
@@ -46,10 +46,8 @@ class DependenciesTest(PtxcheckCase):
             ("--enable-new-dtags", 0, "new"),
         ]:
             self.link("-Lold", "-lblur", f"-Wl,{tags},-rpath,$ORIGIN/old")
-            self.assert_verdict(3, "no-device-code", "program", H100)
-            files = [
-                r["file"] for r in self.check(status, "--deps", "program", H100, *from_environment)
-            ]
+            self.assert_verdict(3, "no-device-code", "--no-deps", "program", H100)
+            files = [r["file"] for r in self.check(status, "program", H100, *from_environment)]
             self.assertEqual(files, ["program", f"{self.folder}/{folder}/libblur.so"])
 
     def test_a_missing_cuda_library(self):
@@ -63,6 +61,8 @@ class DependenciesTest(PtxcheckCase):
         result = self.assert_verdict(1, "fails runtime-library-missing", "--deps", "program", H100)
         self.assertIn("program needs libcudart.so.1x", result["findings"][0]["message"])
         self.assertIsNone(result["cuda_error"])
+        # Unless told that this machine is like the nodes, check only names it.
+        self.assert_verdict(3, "no-device-code runtime-library-missing", "program", H100)
         (result,) = self.check(
             3, "--deps", "program", H100, env={"LD_LIBRARY_PATH": str(self.folder / "lib")}
         )
@@ -83,6 +83,8 @@ class DependenciesTest(PtxcheckCase):
         self.link("stubs/libcuda.so.1")
         self.assert_verdict(1, "fails 34 driver-mismatch", "--deps", "program", H100, *stubs)
         self.assert_verdict(3, "no-device-code", "--deps", "program", H100)
+        (result,) = self.check(3, "program", H100, env={"LD_LIBRARY_PATH": f"{self.folder}/stubs"})
+        self.assertEqual(brief(result), "no-device-code driver-mismatch")
         self.nvcc("12.4", "-arch=sm_90", self.kernel("blur"), "main.cpp", "-o", "opens-it-later")
         self.assert_verdict(1, "fails 34 driver-mismatch", "--deps", "opens-it-later", H100, *stubs)
 

@@ -30,7 +30,7 @@ NEEDS_8_3 = """
 
 
 class StepsTest(FixCase):
-    def mend(self, name, *options):
+    def steps_for(self, name, *options):
         """Returns the actions, and the images afterwards."""
         report = self.fix(0, self.sample(name), "-o", "out", *options)
         self.assertEqual(self.read(name), recorded(name))
@@ -40,38 +40,38 @@ class StepsTest(FixCase):
         rows = [row.split("\t") for row in (RECORDED_DIR / "verdicts.tsv").read_text().splitlines()]
         for name in (row[0] for row in rows if row[1] == "222" and "sm_120" not in row[0]):
             with self.subTest(name):
-                self.mend(name, H100, *using("13.2"))
+                self.steps_for(name, H100, *using("13.2"))
                 self.assert_verdict(0, "jit" if name.endswith(".ptx") else "native", "out", H100)
                 self.assertEqual(actions(self.fix(0, "out", "-o", "again", H100)), [])
                 self.assertEqual(self.read("again"), self.read("out"))
 
     def test_assembling_keeps_the_ptx_for_other_gpus(self):
         self.assertEqual(
-            self.mend(TOO_NEW, H100, *using("12.4", "13.2")),
+            self.steps_for(TOO_NEW, H100, *using("12.4", "13.2")),
             (["assemble"], ["compute_80 9.2 zstd", "sm_90 none"]),
         )
 
     def test_a_newer_major_version_is_lowered_and_then_assembled(self):
         self.assertEqual(
-            self.mend(TOO_NEW, "--gpu=A100@470", using_cuda_11(), *using("13.2")),
+            self.steps_for(TOO_NEW, "--gpu=A100@470", using_cuda_11(), *using("13.2")),
             (["lower", "assemble"], ["compute_80 9.2 zstd", "sm_80 none"]),
         )
 
     def test_a_ptxas_whose_sass_is_too_new_only_verifies(self):
         self.assertEqual(
-            self.mend(TOO_NEW, "--gpu=A100@535", *using("13.2")),
+            self.steps_for(TOO_NEW, "--gpu=A100@535", *using("13.2")),
             (["lower", "recompress"], ["compute_80 8.2 lz4"]),
         )
 
     def test_a_job_that_forces_the_jit_gets_ptx(self):
         self.assertEqual(
-            self.mend(TOO_NEW, H100, "--env=CUDA_FORCE_PTX_JIT=1", *using("13.2")),
+            self.steps_for(TOO_NEW, H100, "--env=CUDA_FORCE_PTX_JIT=1", *using("13.2")),
             (["lower"], ["compute_80 9.0 zstd"]),
         )
 
     def test_sass_in_zstd_is_recompressed(self):
         self.assertEqual(
-            self.mend("cuda12.8-sm_90-size.fatbin", "--gpu=H100@535"),
+            self.steps_for("cuda12.8-sm_90-size.fatbin", "--gpu=H100@535"),
             (["recompress"], ["sm_90 lz4"]),
         )
 
@@ -88,7 +88,7 @@ class StepsTest(FixCase):
 
     def test_a_fleet_gets_sass_for_each_gpu_from_a_ptxas_that_suits_its_driver(self):
         fleet = ["--gpu=A100@535", "--gpu=H100@580", "--gpu=H100@550"]
-        self.mend(TOO_NEW, *fleet, *using("12.4", "13.2"))
+        self.steps_for(TOO_NEW, *fleet, *using("12.4", "13.2"))
         images = self.inspect("out")[0]["modules"][0]["images"]
         self.assertEqual(
             [(image["arch"], image["toolkit"]) for image in images],
@@ -97,11 +97,11 @@ class StepsTest(FixCase):
 
     def test_precompiling_takes_a_ptxas_that_breaks_no_older_driver(self):
         name = "cuda12.0-compute_80.fatbin"
-        self.assertEqual(self.mend(name, H100), ([], ["compute_80 8.0 lz4"]))
+        self.assertEqual(self.steps_for(name, H100), ([], ["compute_80 8.0 lz4"]))
         options = [H100, "--precompile", *using("13.2")]
         finding = self.assert_refused("not-precompiled", "only ptxas 13.2", name, *options)
         self.assertIn("nvidia-cuda-nvcc-cu12", finding["fixes"][0])
-        self.assertEqual(self.mend(name, *options, *using("12.4"))[0], ["assemble"])
+        self.assertEqual(self.steps_for(name, *options, *using("12.4"))[0], ["assemble"])
         self.assert_verdict(0, "native", "out", "--gpu=H100@525")
 
     def test_ptx_as_editors_save_it(self):
@@ -157,7 +157,7 @@ class RefusalsTest(FixCase):
         report = self.fix(0, *options, "--unverified", "-o", "out")
         self.assertEqual(brief(report["results"][0]), "jit not-verified")
 
-    def test_what_no_repair_helps(self):
+    def test_what_no_fix_helps(self):
         for name, target, phrase in [
             (SM_80, H100, "there is no PTX"),
             ("cuda13.2-compute_100.fatbin", H100, "the PTX is for a newer GPU (compute_100)"),
@@ -179,7 +179,8 @@ class RefusalsTest(FixCase):
 
         self.assertIn("-c conda-forge cuda-compat-impl=590.48.01 && export", advice("--gpu=L4@535"))
         self.assertIn("on a data-centre GPU, use", advice("--gpu=8.9@570"))
-        self.assertEqual(advice("--gpu=L4@550"), "")
+        self.assertIn("cuda-compat-impl=590.48.01", advice("--gpu=L4@550"))
+        self.assertEqual(advice("--gpu=L4@560"), "")  # only the package for 12.9 takes this branch
         self.assertEqual(advice("--gpu=RTX 4090@535"), "")
 
     def test_an_option_in_the_file_cannot_make_ptxas_write_elsewhere(self):
@@ -189,7 +190,7 @@ class RefusalsTest(FixCase):
         self.assertEqual(actions(self.fix(0, "k", "-o", "out", H100, *using("13.2"))), ["lower"])
         self.assertFalse((self.folder / "stray").exists())
 
-    def test_a_repair_that_serves_only_some_targets_is_written_and_exits_1(self):
+    def test_a_fix_that_serves_only_some_targets_is_written_and_exits_1(self):
         report = self.fix(
             1, self.sample(TOO_NEW), "-o", "out", H100, "--gpu=T4@580", *using("13.2")
         )
@@ -199,7 +200,7 @@ class RefusalsTest(FixCase):
     def test_other_archives(self):
         self.write("a.tar", tar({"k": recorded(TOO_NEW)}))
         finding = self.assert_refused("cannot-mend", "only wheels and other zips", "a.tar", H100)
-        self.assertEqual(finding["fixes"][0], "unpack it, and mend the folder")
+        self.assertEqual(finding["fixes"][0], "unpack it, and fix the folder")
 
 
 class SuggestionTest(FixCase):

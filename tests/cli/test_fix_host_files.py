@@ -40,42 +40,42 @@ class LinkersTest(FixCase):
             found += subprocess.run(lint, cwd=self.folder, capture_output=True).stdout
         return set(re.sub(rb"\d+", b"", found).splitlines())
 
-    def assert_mends(self, *runner, strippers=("strip", "llvm-strip")):
+    def assert_fixes(self, *runner, strippers=("strip", "llvm-strip")):
         self.assert_leads_to("first.fatbin", *runner, "./built")
-        self.fix(0, "built", "-o", "mended", H100, *using("13.2"))
-        self.assert_leads_to("expected", *runner, "./mended")
-        self.assertLessEqual(self.complaints("mended"), self.complaints("built"))
+        self.fix(0, "built", "-o", "fixed", H100, *using("13.2"))
+        self.assert_leads_to("expected", *runner, "./fixed")
+        self.assertLessEqual(self.complaints("fixed"), self.complaints("built"))
         for strip in filter(shutil.which, strippers):
-            self.assertEqual(self.tool("sh", "-c", f"{strip} mended -o stripped 2>&1"), "")
+            self.assertEqual(self.tool("sh", "-c", f"{strip} fixed -o stripped 2>&1"), "")
             self.assert_leads_to("expected", *runner, "./stripped")
-            self.assertEqual(self.images("stripped"), self.images("mended"))
+            self.assertEqual(self.images("stripped"), self.images("fixed"))
 
-    def assert_mends_all_kinds(self, *compiler):
+    def assert_fixes_all_kinds(self, *compiler):
         for flags in ["-pie", "-fPIE"], ["-no-pie"], ["-s", "-Wl,-z,max-page-size=0x200000"]:
             with self.subTest(flags):
                 self.tool(*compiler, *PROGRAM, *flags, "-o", "built")
-                self.assert_mends()
+                self.assert_fixes()
         for flags in ["-Wl,--build-id"], ["-Wl,--build-id=none,--hash-style=sysv"]:
             with self.subTest(flags):
                 self.tool(*compiler, *LIBRARY, *flags, "-o", "built")
-                self.assert_mends(sys.executable, "-c", LOAD)
+                self.assert_fixes(sys.executable, "-c", LOAD)
 
     def test_gnu_ld(self):
-        self.assert_mends_all_kinds("cc")
+        self.assert_fixes_all_kinds("cc")
 
     def test_gold(self):
         self.require("ld.gold")
-        self.assert_mends_all_kinds("cc", "-fuse-ld=gold")
+        self.assert_fixes_all_kinds("cc", "-fuse-ld=gold")
 
     def test_lld(self):
         self.require("ld.lld")
-        self.assert_mends_all_kinds("cc", "-fuse-ld=lld")
+        self.assert_fixes_all_kinds("cc", "-fuse-ld=lld")
 
     def test_relr(self):
         self.tool("cc", *PROGRAM, "-pie", "-fPIE", "-Wl,-z,pack-relative-relocs", "-o", "built")
         if ".relr.dyn" not in self.tool("readelf", "-SW", "built"):
             self.skipTest("this linker or C library has no RELR")
-        self.assert_mends()
+        self.assert_fixes()
 
     def test_aarch64(self):
         self.require("aarch64-linux-gnu-gcc", "qemu-aarch64")
@@ -83,7 +83,7 @@ class LinkersTest(FixCase):
             with self.subTest(flag):
                 self.tool("aarch64-linux-gnu-gcc", *PROGRAM, flag, "-o", "built")
                 strippers = ["aarch64-linux-gnu-strip", "llvm-strip"]
-                self.assert_mends(
+                self.assert_fixes(
                     "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", strippers=strippers
                 )
 
@@ -92,28 +92,28 @@ class LinkersTest(FixCase):
         for sources, runner in (LIBRARY, [sys.executable, "-c", LOAD]), (PROGRAM, []):
             self.tool("cc", *sources, "-o", "built")
             self.tool("patchelf", "--set-rpath", "$ORIGIN/" + "x" * 300, "built")
-            self.assert_mends(*runner, strippers=["strip"])
+            self.assert_fixes(*runner, strippers=["strip"])
 
     def test_an_unknown_section_right_behind_the_program_headers(self):
         self.tool("cc", *PROGRAM, "-o", "built")
         self.write("built", self.read("built").replace(b".interp\0", b".unsure\0"))
-        self.assert_mends(strippers=[])
-        self.assertNotIn("starting at offset 64", self.tool("readelf", "-l", "mended"))
+        self.assert_fixes(strippers=[])
+        self.assertNotIn("starting at offset 64", self.tool("readelf", "-l", "fixed"))
 
-    def test_mending_again_for_another_gpu(self):
+    def test_fixing_again_for_another_gpu(self):
         self.tool("cc", *PROGRAM, "-o", "built")
         self.fix(0, "built", "-o", "once", H100, *using("13.2"))
         self.fix(1, "once", "-o", "twice", "--gpu=A100@580", *using("13.2"))
         self.fix(0, "expected", "-o", "both", "--gpu=A100@580", *using("13.2"))
         self.assert_leads_to("both", "./twice")
 
-    def test_a_file_with_appended_data_is_mended_in_place(self):
+    def test_a_file_with_appended_data_is_fixed_in_place(self):
         self.tool("cc", *PROGRAM, "-o", "built")
         self.write("built", self.read("built") + b"an archive")
-        report = self.fix(0, "built", "-o", "mended", H100, *using("13.2"))
+        report = self.fix(0, "built", "-o", "fixed", H100, *using("13.2"))
         self.assertEqual(actions(report), ["lower"])
-        self.assertEqual(len(self.read("mended")), len(self.read("built")))
-        options = ["mended", H100, "--precompile", *using("13.2")]
+        self.assertEqual(len(self.read("fixed")), len(self.read("built")))
+        options = ["fixed", H100, "--precompile", *using("13.2")]
         self.assert_refused("not-precompiled", "other data is appended to the file", *options)
 
 
@@ -137,7 +137,7 @@ class NvccOutputTest(FixCase):
         )
         self.assertIn("cuda-compat-impl", finding["fixes"][0])
 
-    def test_rdc_is_mended_whole_or_not_at_all(self):
+    def test_rdc_is_fixed_whole_or_not_at_all(self):
         self.write("f.cu", '__device__ void f() { asm("griddepcontrol.wait;"); }\n')
         self.write("g.cu", "__device__ void f();\n__global__ void g() { f(); }\n")
         flags = ["-gencode=arch=compute_90,code=compute_90", "-rdc=true", "-cudadevrt=none"]
@@ -153,7 +153,7 @@ class NvccOutputTest(FixCase):
         )
         self.nvcc("12.9", *flags, "-o", "app")
         finding = self.assert_refused(
-            "cannot-mend", "all of its modules are mended or none", *options
+            "cannot-mend", "all of its modules are fixed or none", *options
         )
         self.assertIn("fence.proxy.tensormap", finding["message"])
 
@@ -164,7 +164,7 @@ class NvccOutputTest(FixCase):
         self.assert_refused("cannot-mend", "the SASS is too new for the driver's linker", *options)
         self.assertNotIn("ptxcheck fix", self.ptxcheck("app", H100).stdout)
 
-    def test_an_object_is_mended_in_place_and_still_links(self):
+    def test_an_object_is_fixed_in_place_and_still_links(self):
         self.nvcc("13.2", "-arch=sm_80", "-c", self.kernel("a"))
         self.assertEqual(actions(self.fix(0, "a.o", "-o", "b.o", H100, *using("13.2"))), ["lower"])
         self.nvcc("13.2", "b.o", "main.cpp", "-o", "app")
@@ -209,7 +209,7 @@ class FoundByAddressTest(FixCase):
         phrase = "the kernels 'blur' of fdtdk_add_kernels would need more room"
         self.assert_refused("cannot-mend", phrase, "app", "--gpu=H100@535", *using("12.9"))
 
-    def test_alternatives_in_a_section_that_an_earlier_repair_moved(self):
+    def test_alternatives_in_a_section_that_an_earlier_fix_moved(self):
         self.sample("cuda12.0-compute_80.fatbin", "first.fatbin")
         self.sample("cuda12.0-compute_80.fatbin", "second.fatbin")
         self.build(".nv_fatbin", self.alternatives(), WALKER)

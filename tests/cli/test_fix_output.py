@@ -16,7 +16,7 @@ class OutputCase(FixCase):
     def setUp(self):
         super().setUp()
         self.options = [H100, *using("13.2")]
-        self.fix(0, self.sample(TOO_NEW, "k.fatbin"), "-o", "mended", *self.options)
+        self.fix(0, self.sample(TOO_NEW, "k.fatbin"), "-o", "fixed", *self.options)
 
     def listing(self):
         return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*"))
@@ -45,7 +45,7 @@ class FileTest(OutputCase):
             report = self.fix(0, "k.fatbin", "-o", output, *self.options)
             self.assertEqual(report["output"], "a/b/k.fatbin")
             self.assertEqual((self.folder / "a/b/k.fatbin").stat().st_mode & 0o7777, 0o551)
-            self.assertEqual(self.read("a/b/k.fatbin"), self.read("mended"))
+            self.assertEqual(self.read("a/b/k.fatbin"), self.read("fixed"))
 
     def test_wrong_usage_and_bad_input(self):
         (self.folder / "link").symlink_to("k.fatbin")
@@ -122,7 +122,7 @@ class FolderTest(OutputCase):
         record = "demo/a.py,sha256=x,4\n{}\ndemo-1.dist-info/RECORD,,\n"
         self.write("in/site/demo-1.dist-info/RECORD", record.format("demo/k,sha256=old,1"))
         os.link(site / "demo/k", site / "twin")
-        links = {"near": "demo/k", "absolute": site / "demo/k", "away": "../../mended", "no": "no"}
+        links = {"near": "demo/k", "absolute": site / "demo/k", "away": "../../fixed", "no": "no"}
         for name, target in {**links, "outside": "../../k.fatbin"}.items():
             (site / name).symlink_to(target)
         (site / "demo").chmod(0o550)
@@ -132,7 +132,7 @@ class FolderTest(OutputCase):
             self.assertEqual(len(actions(self.fix(0, "in/", "-o", "deep/out", *self.options))), 2)
         out = self.folder / "deep/out/site"
         for name in "demo/k", "twin", "near", "absolute", "away", "outside":
-            self.assertEqual((out / name).read_bytes(), self.read("mended"), name)
+            self.assertEqual((out / name).read_bytes(), self.read("fixed"), name)
         self.assertTrue((out / "twin").samefile(out / "demo/k"))
         self.assertEqual([os.readlink(out / n) for n in ("absolute", "no")], ["demo/k", "no"])
         self.assertEqual((out / "demo/a.py").stat().st_mtime, 1e9)
@@ -141,7 +141,7 @@ class FolderTest(OutputCase):
         )
         self.assertEqual(
             (out / "demo-1.dist-info/RECORD").read_text(),
-            record.format(record_line("demo/k", self.read("mended"))),
+            record.format(record_line("demo/k", self.read("fixed"))),
         )
         self.assertEqual(self.read("k.fatbin"), recorded(TOO_NEW))
 
@@ -171,7 +171,7 @@ class WheelTest(OutputCase):
             return {"demo/__init__.py": b"", "demo/k,\u00e9.so": code, "demo/k.so": code}
 
         self.wheel(files(recorded(TOO_NEW)), f"house/{WHEEL}")
-        self.wheel(files(self.read("mended")), f"expected/{WHEEL}")
+        self.wheel(files(self.read("fixed")), f"expected/{WHEEL}")
         self.fix(0, "house", "-o", "out", *self.options)
         self.assertEqual(self.members(f"out/{WHEEL}"), self.members(f"expected/{WHEEL}"))
         self.fix(0, f"out/{WHEEL}", "-o", "again/", *self.options)
@@ -197,5 +197,5 @@ class WheelTest(OutputCase):
                 archive.writestr(f"{number}/", "")
         self.fix(0, "in.zip", "-o", "out.zip", *self.options)
         with zipfile.ZipFile(self.folder / "out.zip") as archive:
-            self.assertEqual(archive.read("./k"), self.read("mended"))
+            self.assertEqual(archive.read("./k"), self.read("fixed"))
             self.assertEqual((len(archive.namelist()), archive.comment), (65537, b"a comment"))

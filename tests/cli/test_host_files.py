@@ -121,7 +121,7 @@ class RuntimeTest(PtxcheckCase):
             with self.subTest(runtime):
                 program = self.link("13.0", "blur.o", runtime)
                 result = self.assert_verdict(
-                    1, "fails 35 driver-too-old", program, "--gpu=A100@535"
+                    1, "fails 35 driver-too-old", program, "--gpu=A100@535", "--no-deps"
                 )
                 self.assertEqual(
                     result["findings"][0]["fixes"][-1], "use driver 580.65.06 or later"

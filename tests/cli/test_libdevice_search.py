@@ -147,7 +147,7 @@ class ClangTest(DiagnosisCase):
             for gpu in ("sm_37", "sm_52", "sm_61", "sm_70"):
                 self.assert_agrees(root, gpu)
 
-    def test_the_setting_mends_a_conda_toolkit(self):
+    def test_the_setting_fixes_a_conda_toolkit(self):
         for clang in self.clangs:
             root = toolkit("12.4").resolve()
             report = self.report(1, "libdevice", "--for", "clang", "--toolkit", root, CXX=clang)

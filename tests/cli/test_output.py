@@ -105,11 +105,21 @@ class TextTest(PtxcheckCase):
             self.write(name, recorded(SM_90))
             self.assert_verdict(0, "native", H100, "--", name)
 
-    def test_a_byte_order_mark_is_read_past_with_a_warning(self):
-        result = self.assert_verdict(
-            0, "jit ptx-invalid", self.write("k.ptx", "\ufeff" + PTX_7_8), H100
+    def test_ptx_with_bytes_that_the_driver_refuses(self):
+        self.assert_verdict(
+            1, "fails 200 ptx-invalid", self.write("k.ptx", "\ufeff" + PTX_7_8), H100
         )
-        self.assertEqual(result["findings"][0]["severity"], "warning")
+        result = self.assert_verdict(
+            1, "fails 218 ptx-invalid", self.write("k.ptx", PTX_7_8 + "// in \u00b5m\n"), H100
+        )
+        self.assertIn("not ASCII", result["findings"][0]["message"])
+        self.assertEqual(self.ptxcheck("fix", "k.ptx", "-o", "fixed.ptx", H100).status, 0)
+        self.assertEqual((self.folder / "fixed.ptx").read_text(), PTX_7_8 + "// in ??m\n")
+
+    def test_ptx_in_data_does_not_take_in_what_follows_it(self):
+        self.assert_verdict(
+            0, "jit", self.write("k", b"data\0" + PTX_7_8.encode() + b"Pw\xda\0"), H100
+        )
 
     def test_output_that_cannot_be_written_is_an_error(self):
         with open("/dev/full", "w") as full:
@@ -161,11 +171,12 @@ class ExitStatusTest(PtxcheckCase):
             self.assertEqual(run.status, status)
             self.assertIn(phrase, run.stdout)
 
-    def test_deep_finds_damage_that_headers_do_not_show(self):
+    def test_damage_is_found_in_the_image_that_loads_and_with_deep_in_any(self):
         image = recorded("cuda13.0-sm_100.fatbin")
         self.write("k", image * 4000 + image.replace(b"\x7fELF", b"junk"))
-        self.assert_verdict(0, "native", "k", "--gpu=B200@580")
-        self.assert_verdict(2, "unreadable unreadable", "k", "--gpu=B200@580", "--deep")
+        self.assert_verdict(2, "unreadable unreadable", "k", "--gpu=B200@580")
+        self.assert_verdict(1, "fails 209 no-kernel-image", "k", H100)
+        self.assert_verdict(2, "unreadable unreadable", "k", H100, "--deep")
 
 
 class TargetsTest(PtxcheckCase):

@@ -54,8 +54,8 @@ class NvidiaLibrariesTest(PtxcheckCase):
 
     def test_cuda_13_fails_on_what_it_left_behind(self):
         cublas = package("libraries-13.0", "lib/libcublas.so.13")
-        self.assert_verdict(1, "fails 209 no-kernel-image", cublas, "--gpu=V100@580")
-        self.assert_verdict(1, "fails 35 driver-too-old", cublas, "--gpu=A100@535")
+        self.assert_verdict(1, "fails 209 no-kernel-image", cublas, "--no-deps", "--gpu=V100@580")
+        self.assert_verdict(1, "fails 35 driver-too-old", cublas, "--no-deps", "--gpu=A100@535")
 
     def test_cublas_12_runs_on_older_drivers_of_its_major_version(self):
         targets = [

@@ -18,13 +18,14 @@ class RecordedImagesTest(PtxcheckCase):
         with (RECORDED_DIR / "verdicts.tsv").open() as table:
             rows = list(csv.DictReader(table, delimiter="\t"))
         self.assertEqual(len(rows), len(list((RECORDED_DIR / "images").iterdir())))
-        paths = [RECORDED_DIR / "images" / row["image"] for row in rows]
         for column, arguments in COLUMNS.items():
             with self.subTest(column):
+                recorded = [row for row in rows if row[column] != "-"]
+                paths = [RECORDED_DIR / "images" / row["image"] for row in recorded]
                 results = self.check(1, *paths, *arguments)
                 self.assertEqual(
-                    {row["image"]: result["cuda_error"] for row, result in zip(rows, results)},
-                    {row["image"]: int(row[column]) for row in rows},
+                    {row["image"]: result["cuda_error"] for row, result in zip(recorded, results)},
+                    {row["image"]: int(row[column]) for row in recorded},
                 )
 
     def test_both_jit_variables_at_once(self):

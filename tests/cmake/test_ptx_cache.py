@@ -162,7 +162,7 @@ class SoundnessTest(CacheCase):
         os.utime(self.p.write("beside.cuh", "// older\n"), (0, 0))
         self.assert_fails(self.p.build(), "error[ptx-cache-stale]", "beside.cuh has changed")
 
-    def test_damage_is_named_and_a_refresh_mends_it(self):
+    def test_damage_is_named_and_a_refresh_fixes_it(self):
         self.start()
         ptx, listing = self.p.source / PTX, self.p.source / "cache/manifest.json"
         for damage, message in (

@@ -29,7 +29,7 @@ class OldDriverTest(FixCase):
         self.assertEqual(actions(plan), ["lower"] * 55)
         self.assertCountEqual([self.folder / c["file"] for c in plan["changes"]], fitting)
 
-    def test_the_command_that_check_suggests_mends_the_package(self):
+    def test_the_command_that_check_suggests_fixes_the_package(self):
         # ptxas takes up to two seconds a file, and the files of other PML depths add nothing.
         for path in (self.folder / PTX).iterdir():
             if path.name.split("_")[3] != "7":

@@ -29,7 +29,7 @@ class WrongToolkitTest(ProjectTestCase):
         self.assert_passes(ours.build(env=shell))
         self.assertEqual(ours.architectures("libmine.a"), ["compute_70", "sm_70"])
 
-    def test_a_stale_cache_is_noticed_and_one_command_mends_it(self):
+    def test_a_stale_cache_is_noticed_and_one_command_fixes_it(self):
         project = self.project(OURS)
         first = project.configure(env=on_path(toolkit("12.0")), FDTDK_GPUS="A100@580")
         self.assert_chooses(first, toolkit("12.0"))
@@ -39,8 +39,8 @@ class WrongToolkitTest(ProjectTestCase):
         stopped = project.configure(env=shell, FDTDK_GPUS="A100@580;B200@580")
         self.assert_fails(stopped, "error[wrong-toolkit]", "with CUDA 12.0", "now CUDA 13.0")
 
-        mended = project.paste(stopped.command_after("configure afresh"), shell)
-        self.assert_chooses(mended, toolkit("13.0"), "identification is NVIDIA 13.0")
+        fixed = project.paste(stopped.command_after("configure afresh"), shell)
+        self.assert_chooses(fixed, toolkit("13.0"), "identification is NVIDIA 13.0")
         self.assert_passes(project.build(env=shell))
         self.assertEqual(project.architectures("libmine.a"), ["compute_100", "sm_100", "sm_80"])
 

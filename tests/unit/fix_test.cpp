@@ -27,7 +27,7 @@ std::vector<fix::Assembler> assemblers(const Words& releases) {
   return all;
 }
 
-/// The module once it is mended on paper, and what was done.
+/// The module once it is fixed in a dry run, and what was done.
 std::pair<DeviceCode, std::string> fix(DeviceCode code, const std::vector<compat::Target>& targets,
                                        const Words& ptxas, fix::Wishes wishes = {}) {
   const fix::ModuleFixer fixer(builtin_tables(), targets, assemblers(ptxas), wishes);
@@ -46,29 +46,29 @@ std::string plan(const std::string& module, const std::string& on, const Words& 
   return fix(sketch({module}), {target(on)}, ptxas, wishes).second;
 }
 
-TEST(RepairPlan, DropsHidingPtxRatherThanLowerItUnverified) {
+TEST(FixPlan, DropsHidingPtxRatherThanLowerItUnverified) {
   EXPECT_EQ(plan("compute_80/9.2 compute_80/8.0", "H100@580", {}, {false, true}), "drop-image");
   EXPECT_EQ(plan("compute_80/9.2", "H100@580", {}, {false, true}), "lower");
   EXPECT_EQ(plan("compute_80/9.2", "H100@580", {}), "");
 }
 
-TEST(RepairPlan, KeepsPtxThatAnotherGpuNeeds) {
+TEST(FixPlan, KeepsPtxThatAnotherGpuNeeds) {
   EXPECT_EQ(plan("compute_80/9.2 compute_75/8.0", "H100@580", {}), "drop-image");
   EXPECT_EQ(plan("sm_75/13.0 sm_80/13.0 compute_75/9.0", "A100@535", {"13.0"}), "lower drop-image");
   EXPECT_EQ(plan("sm_80/13.0 compute_86/8.0", "A10@535", {"12.4"}), "assemble");
 }
 
-TEST(RepairPlan, TakesTheMostSpecificPtx) {
+TEST(FixPlan, TakesTheMostSpecificPtx) {
   const auto fixed =
       fix(sketch({"compute_90/9.2 compute_90a/9.2"}), {target("H100@580")}, {"13.2"});
   EXPECT_EQ(arch_name(fixed.first.modules[0].images.back()), "sm_90a");
 }
 
-TEST(RepairPlan, SassDoesNotHideBetterPtxFromAnotherGpu) {
+TEST(FixPlan, SassDoesNotHideBetterPtxFromAnotherGpu) {
   EXPECT_EQ(plan("compute_80/9.2 compute_89/9.2", "A100@580", {"13.2"}), "lower");
 }
 
-TEST(RepairPlan, WhateverRanStillRunsAndASecondRunDoesNothing) {
+TEST(FixPlan, WhateverRanStillRunsAndASecondRunDoesNothing) {
   const Words images = {"sm_70/11.8",      "sm_80/12.4",       "sm_80/13.2",
                         "sm_86/12.9+zstd", "sm_90a/13.0+zstd", "compute_70/7.8",
                         "compute_75/8.8",  "compute_80/8.4",   "compute_80/9.2+zstd",

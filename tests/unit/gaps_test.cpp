@@ -71,16 +71,10 @@ TEST(EmbeddedCode, ThatIsOnlyForALinkerIsNotJudged) {
   EXPECT_EQ(brief(assess(code, "A100@580")), "native");
 }
 
-TEST(Libraries, ForNewerGpusAreToldFromMixedBuilds) {
-  const auto library = [](std::size_t modules, const char* images) {
-    return compat::Coverage(sketch(std::vector<std::string>(modules, images)));
-  };
-  const compat::Coverage main = library(100, general);
-  EXPECT_TRUE(library(20, "sm_80 sm_90").is_kept_for_newer_gpus(75, main));
-  EXPECT_TRUE(library(20, "sm_90a").is_kept_for_newer_gpus(80, main));
-  EXPECT_FALSE(library(2, "sm_80 sm_90").is_kept_for_newer_gpus(75, main));
-  EXPECT_FALSE(library(20, "sm_90").is_kept_for_newer_gpus(80, main));
-  EXPECT_FALSE(library(20, "sm_70 sm_80").is_kept_for_newer_gpus(90, main));
+TEST(Gaps, InMostOfALibraryAreNeverDeliberate) {
+  std::vector<std::string> modules(37, "sm_70 sm_80");
+  modules.emplace_back("sm_35 sm_70 sm_80");
+  EXPECT_EQ(judge(modules, "K80@470"), mixed);
 }
 
 TEST(EmbeddedCode, WithTheSameKernelsIsAChoice) {

@@ -19,6 +19,7 @@ add_executable(
   render/fix_text.cpp
   render/fleet.cpp
   render/inspect.cpp
+  render/job_text.cpp
   render/libdevice_text.cpp
   render/manual.cpp
   render/nodes.cpp

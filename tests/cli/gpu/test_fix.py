@@ -1,4 +1,4 @@
-"""Files that fail on this machine's driver compute the right results once they are mended."""
+"""Files that fail on this machine's driver compute the right results once they are fixed."""
 
 import os
 import shutil
@@ -79,43 +79,43 @@ class HostFilesTest(OldDriverCase):
     def build(self, output, *arguments):
         self.nvcc("13.2", "-arch=sm_80", "-Xcompiler=-fPIC", *arguments, "-o", output)
 
-    def assert_program_is_mended(self, right, *options):
+    def assert_program_is_fixed(self, right, *options):
         """Returns what was done."""
         self.assertEqual(self.tool("./app"), "result 1222\n")
-        report = self.fix(0, "app", "-o", "mended", *options)
-        self.assertEqual(self.tool("./mended"), right)
-        self.assertEqual(self.tool("env", "CUDA_MODULE_LOADING=EAGER", "./mended"), right)
+        report = self.fix(0, "app", "-o", "fixed", *options)
+        self.assertEqual(self.tool("./fixed"), right)
+        self.assertEqual(self.tool("env", "CUDA_MODULE_LOADING=EAGER", "./fixed"), right)
         if shutil.which("strip"):
-            self.tool("strip", "mended")
-            self.assertEqual(self.tool("./mended"), right)
+            self.tool("strip", "fixed")
+            self.assertEqual(self.tool("./fixed"), right)
         return set(actions(report))
 
     def test_pie(self):
         self.build("app", *FEATURES, SAMPLES / "main.c")
-        self.assertEqual(self.assert_program_is_mended(RIGHT, *using("13.2")), {"assemble"})
-        self.assertEqual(self.tool("env", "CUDA_DISABLE_PTX_JIT=1", "./mended"), RIGHT)
-        done = self.assert_program_is_mended(RIGHT, *using("12.4"))
+        self.assertEqual(self.assert_program_is_fixed(RIGHT, *using("13.2")), {"assemble"})
+        self.assertEqual(self.tool("env", "CUDA_DISABLE_PTX_JIT=1", "./fixed"), RIGHT)
+        done = self.assert_program_is_fixed(RIGHT, *using("12.4"))
         self.assertEqual(done, {"lower", "assemble"})
-        done = self.assert_program_is_mended(RIGHT, *using("13.2"), "--env=CUDA_FORCE_PTX_JIT=1")
+        done = self.assert_program_is_fixed(RIGHT, *using("13.2"), "--env=CUDA_FORCE_PTX_JIT=1")
         self.assertEqual(done, {"lower"})
 
     def test_fixed_address(self):
         self.build("app", *FEATURES, SAMPLES / "main.c", "-Xcompiler=-no-pie")
-        self.assert_program_is_mended(RIGHT, *using("13.2"))
+        self.assert_program_is_fixed(RIGHT, *using("13.2"))
 
     def test_rdc(self):
         self.build("app", *FEATURES, SAMPLES / "main.c", "-rdc=true")
-        self.assertEqual(self.assert_program_is_mended(RIGHT, *using("13.2")), {"lower"})
+        self.assertEqual(self.assert_program_is_fixed(RIGHT, *using("13.2")), {"lower"})
 
-    def test_code_that_is_mended_in_place(self):
+    def test_code_that_is_fixed_in_place(self):
         self.build("app", *FEATURES, SAMPLES / "main.c")
         self.write("app", self.read("app") + b"appended")
-        self.assertEqual(self.assert_program_is_mended(RIGHT, *using("13.2")), {"lower"})
+        self.assertEqual(self.assert_program_is_fixed(RIGHT, *using("13.2")), {"lower"})
 
     def test_thrust_sort(self):
         self.build("app", SAMPLES / "sort.cu", SAMPLES / "main.c")
-        self.assert_program_is_mended("result 0\n", *using("13.2"))
-        self.assert_program_is_mended("result 0\n", *using("12.4"))
+        self.assert_program_is_fixed("result 0\n", *using("13.2"))
+        self.assert_program_is_fixed("result 0\n", *using("12.4"))
 
     def test_library_and_wheel(self):
         self.build("libdemo.so", *FEATURES, "-shared")

@@ -13,12 +13,6 @@ namespace {
 // From CUDA 13 on, the toolkit's wheels have no suffix such as -cu12.
 constexpr int first_major_without_suffix = 13;
 
-std::string wheel_requirement(std::string_view package, int cuda_major, std::string_view release) {
-  std::string name(package);
-  if (cuda_major < first_major_without_suffix) name += fmt::format("-cu{}", cuda_major);
-  return release.empty() ? name : fmt::format("'{}=={}.*'", name, release);
-}
-
 std::string conda_create(std::string_view folder, std::string_view package,
                          std::string_view version) {
   return fmt::format("conda create -y -p ~/{0}-{2} -c conda-forge {1}={2}", folder, package,
@@ -45,6 +39,12 @@ std::string install_toolkit_for_clang(const compat::Tables& tables, Version rele
   // clang includes one of cuRAND's headers, which conda packages apart.
   const std::string command = install_toolkit_command(tables, release);
   return starts_with(command, "conda ") ? command + " libcurand-dev" : command;
+}
+
+std::string wheel_requirement(std::string_view package, int cuda_major, std::string_view release) {
+  std::string name(package);
+  if (cuda_major < first_major_without_suffix) name += fmt::format("-cu{}", cuda_major);
+  return release.empty() ? name : fmt::format("'{}=={}.*'", name, release);
 }
 
 std::string pip_install(std::string_view package, int cuda_major, std::string_view release) {

@@ -20,6 +20,8 @@ std::string install_toolkit_command(const compat::Tables& tables, Version releas
 /// The same, with all that clang's own CUDA headers include.
 std::string install_toolkit_for_clang(const compat::Tables& tables, Version release);
 
+/// The argument of pip_install.
+std::string wheel_requirement(std::string_view package, int cuda_major, std::string_view release);
 /// "pip install 'nvidia-cuda-nvcc-cu12==12.4.*'", for NVIDIA's wheel of a part of the toolkit.
 /// `release` pins the wheel's own version, and may be empty.
 std::string pip_install(std::string_view package, int cuda_major, std::string_view release);

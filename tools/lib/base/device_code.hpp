@@ -25,7 +25,11 @@ struct Image {
   bool toolkit_exact = false;
   bool obfuscated = false;
   bool has_byte_order_mark = false;  ///< PTX that an editor saved so.
-  std::uint64_t offset = 0;          ///< Of the stored bytes, in the file.
+  bool has_non_ascii = false;        ///< PTX with such a byte anywhere else, even in a comment.
+  /// The PTX text's own .target, where it differs from `arch`, which is the fatbin header's.
+  std::optional<Arch> text_target;
+  bool is_examined = false;  ///< Its bytes were read, and not only its header.
+  std::uint64_t offset = 0;  ///< Of the stored bytes, in the file.
   std::uint64_t stored_size = 0;
   std::uint64_t size = 0;  ///< After decompression.
 };
@@ -68,6 +72,11 @@ struct Runtime {
 
 enum class FileFormat { data, ptx, cubin, fatbin, elf, pe, coff };
 
+/// A PTX, cubin or fatbin file, which some program has to pick and load.
+inline bool is_loose(FileFormat format) {
+  return format == FileFormat::ptx || format == FileFormat::cubin || format == FileFormat::fatbin;
+}
+
 struct DeviceCode {
   FileFormat format = FileFormat::data;
   std::string host_machine;  ///< Such as "x86-64". Empty unless this is a host file.
@@ -77,10 +86,7 @@ struct DeviceCode {
   std::string soname;
   std::vector<std::string> needed;  ///< The shared libraries that it links to.
 
-  /// A PTX, cubin or fatbin file, which some program has to pick and load.
-  bool is_loose() const {
-    return format == FileFormat::ptx || format == FileFormat::cubin || format == FileFormat::fatbin;
-  }
+  bool is_loose() const { return fdtdk::is_loose(format); }
 };
 
 /// Text that a statically linked CUDA runtime holds from one release on.

@@ -83,6 +83,12 @@ class Finder {
     step_ = text_length(rest);
     if (step_ == rest.size() && !ends_text_) return;
     CodeModule module = read_bare_ptx(rest.slice(0, step_, "PTX text"));
+    if (bool& has_non_ascii = module.images[0].has_non_ascii; has_non_ascii) {
+      // A text that is stored without its NUL runs on into other data.
+      const std::string text = rest.peek(0, step_);
+      const std::string_view code = std::string_view(text).substr(0, text.rfind('}'));
+      has_non_ascii = std::any_of(code.begin(), code.end(), [](char c) { return (c & 0x80) != 0; });
+    }
     if (module.has_kernels) keep(std::move(module));  // compilers hold fragments without any
   }
 

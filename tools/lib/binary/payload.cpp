@@ -17,18 +17,28 @@ constexpr std::size_t most_stubs = 256;
 struct Payload {
   std::optional<Version> toolkit;
   std::vector<std::string> kernels;
+  std::optional<Image> ptx;  ///< As the text describes itself.
 };
 
 Payload parse_payload(const Region& bytes, ImageKind kind) {
-  if (kind == ImageKind::ptx) return {std::nullopt, read_ptx(bytes).kernels};
+  if (kind == ImageKind::ptx) {
+    PtxText text = read_ptx(bytes);
+    return {std::nullopt, std::move(text.kernels), text.image};
+  }
   const ElfFile cubin(bytes);
-  return {read_cubin(cubin).toolkit, cubin_kernels(cubin)};
+  return {read_cubin(cubin).toolkit, cubin_kernels(cubin), std::nullopt};
 }
 
-Payload read_payload(const Region& file, const Image& image) {
+Payload skim_payload(const Region& bytes, ImageKind kind) {
+  if (kind == ImageKind::ptx) return {std::nullopt, {}, skim_ptx(bytes)};
+  return {read_cubin(ElfFile(bytes)).toolkit, {}, std::nullopt};
+}
+
+Payload read_payload(const Region& file, const Image& image,
+                     Payload (*parse)(const Region&, ImageKind) = parse_payload) {
   const Region bytes = contents(file, image);
   try {
-    return parse_payload(bytes, image.kind);
+    return parse(bytes, image.kind);
   } catch (const Error& error) {
     if (image.compression == Compression::none) throw;
     Finding finding = error.finding();
@@ -53,7 +63,20 @@ void set_toolkit(Image& image, std::optional<Version> toolkit) {
   image.toolkit_exact = true;
 }
 
+void take_facts(Image& image, const Payload& payload) {
+  set_toolkit(image, payload.toolkit);
+  image.is_examined = true;
+  if (!payload.ptx) return;
+  image.has_non_ascii = payload.ptx->has_non_ascii;
+  if (!(payload.ptx->arch == image.arch)) image.text_target = payload.ptx->arch;
+}
+
 }  // namespace
+
+void examine_image(const Region& file, Image& image) {
+  if (!image.is_examined && is_readable(image))
+    take_facts(image, read_payload(file, image, skim_payload));
+}
 
 std::optional<std::vector<std::string>> kernel_names(const Region& file, const CodeModule& module) {
   // A kernel can be compiled out for some architectures, so one empty image proves nothing.
@@ -81,7 +104,7 @@ bool PayloadExaminer::parse(Image& image) {
     return false;
   }
   const Payload payload = read_payload(file_, image);
-  set_toolkit(image, payload.toolkit);
+  take_facts(image, payload);
   if (payload.kernels.empty() && !stored.empty() && stubs_.size() < most_stubs)
     stubs_.emplace(stored, payload.toolkit);
   return !payload.kernels.empty();

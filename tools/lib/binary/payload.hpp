@@ -18,6 +18,9 @@ std::optional<std::vector<std::string>> kernel_names(const Region& file, const C
 /// Those of one image.
 std::optional<std::vector<std::string>> kernel_names(const Region& file, const Image& image);
 
+/// Decompresses one image, which exposes damage, and records what only its bytes show.
+void examine_image(const Region& file, Image& image);
+
 /// Fills in has_kernels and the toolkit of a file's fatbin modules. While `budget` bytes last, it
 /// decompresses and parses every image, which exposes damage. After that it reads only what costs
 /// little.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/causes.hpp"
 #include "base/text.hpp"
 #include "binary/limits.hpp"
@@ -79,6 +81,30 @@ bool is_ptx(const Region& text) {
   return directive == ".target" && starts_with(lexer.next(), "sm_");
 }
 
+Image skim_ptx(const Region& text) {
+  PtxLexer lexer(text);
+  Image image;
+  image.ptx_isa = read_version(lexer);
+  image.arch = read_target(lexer);
+  unsigned char bits = 0;
+  std::uint64_t at = 0;
+  bool has_ended = false;
+  text.for_each_chunk([&](std::string_view chunk) {
+    const std::size_t length = has_ended ? 0 : std::min(chunk.find('\0'), chunk.size());
+    for (const char byte : chunk.substr(0, length)) bits |= static_cast<unsigned char>(byte);
+    has_ended = has_ended || length < chunk.size();
+    // Only padding may follow the end, and that is short.
+    constexpr std::uint64_t most_padding = 64;
+    if (has_ended && at + length + most_padding < text.size() &&
+        chunk.find_first_not_of('\0', length) != std::string_view::npos) {
+      damaged("PTX text", text.offset() + at + length, "it has a NUL before its end");
+    }
+    at += chunk.size();
+  });
+  image.has_non_ascii = bits >= 0x80;
+  return image;
+}
+
 PtxText read_ptx(const Region& text) {
   PtxLexer lexer(text);
   PtxText ptx;
@@ -87,6 +113,8 @@ PtxText read_ptx(const Region& text) {
   ptx.image.ptx_isa = read_version(lexer);
   ptx.image.arch = read_target(lexer);
   ptx.kernels = read_kernels(lexer);
+  ptx.image.has_non_ascii = lexer.met_non_ascii();
+  ptx.image.is_examined = true;
   ptx.image.offset = text.offset();
   ptx.image.size = ptx.image.stored_size = lexer.offset() - text.offset();
   return ptx;

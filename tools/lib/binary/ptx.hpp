@@ -16,6 +16,9 @@ struct PtxText {
   std::vector<std::string> kernels;
 };
 
+/// Reads the header and looks at every byte, at many times the speed of read_ptx.
+Image skim_ptx(const Region& text);
+
 /// Reads PTX up to its end or its first NUL, in constant memory apart from the names.
 PtxText read_ptx(const Region& text);
 

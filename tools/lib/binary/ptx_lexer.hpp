@@ -28,6 +28,7 @@ class PtxLexer {
 
   std::uint64_t offset() const { return text_.offset() + read_ - (filled_ - used_); }
   std::uint64_t token_offset() const { return token_offset_; }
+  bool met_non_ascii() const { return bits_seen_ >= 0x80; }
 
  private:
   static constexpr std::size_t longest_token = 1 << 16;
@@ -79,13 +80,17 @@ class PtxLexer {
   }
 
   /// Only after a peek() that was not NUL.
-  char take() { return buffer_[used_++]; }
+  char take() {
+    bits_seen_ |= static_cast<unsigned char>(buffer_[used_]);
+    return buffer_[used_++];
+  }
 
   const Region& text_;
   std::array<char, 8192> buffer_{};
   std::uint64_t read_;
   std::size_t filled_ = 0;
   std::size_t used_ = 0;
+  unsigned bits_seen_ = 0;
   std::string token_;
   std::uint64_t token_offset_ = 0;
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <memory>
 #include <string>
@@ -35,7 +34,7 @@ class Record {
   template <class Struct>
   Struct as(std::uint64_t at) const {
     Struct value;
-    std::memcpy(&value, view(at, sizeof value).data(), sizeof value);
+    view(at, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

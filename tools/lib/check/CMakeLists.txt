@@ -1,10 +1,9 @@
 _fdtdk_add_internal_library(
   check
-  dependencies.cpp node_lists.cpp package_gaps.cpp report.cpp scanner.cpp shared_object.cpp
-  survey.cpp
+  alternatives.cpp compilers.cpp dependencies.cpp drivers.cpp facts.cpp file_facts.cpp judge.cpp loaded_images.cpp node_lists.cpp packages.cpp parts.cpp policy.cpp report.cpp scanner.cpp shared_object.cpp summary.cpp survey.cpp waivers.cpp
 )
 target_link_libraries(
   fdtdk_check
-  PUBLIC fdtdk_compat fdtdk_hostlist fdtdk_scan fdtdk_system
-  PRIVATE fdtdk_advice fdtdk_machine fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+  PUBLIC fdtdk_advice fdtdk_hostlist fdtdk_scan fdtdk_system
+  PRIVATE fdtdk_machine fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
 )

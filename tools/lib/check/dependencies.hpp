@@ -1,28 +1,32 @@
 #pragma once
 
-#include <fdtdk/error.hpp>
-#include <map>
+#include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "check/scanner.hpp"
+#include "check/facts.hpp"
 
 namespace fdtdk::check {
 
-/// What keeps a file from starting, whatever its device code.
-struct LinkProblems {
-  std::vector<Finding> findings;
-  std::optional<int> cuda_error;
+enum class Following {
+  none,   ///< The inputs are only linked with each other.
+  usual,  ///< What this machine lacks is a warning, since the job's node may have it.
+  exact,  ///< The job sees this machine's files and variables.
 };
 
-struct Dependencies {
-  std::map<std::string, LinkProblems> problems;  ///< By the path of an input file.
-  Input libraries;                               ///< Those that are not inputs already.
+struct LinkOptions {
+  Following following = Following::none;
+  std::string library_path;  ///< LD_LIBRARY_PATH
+  /// Whether that is known to be the job's, and not merely this shell's.
+  bool library_path_is_the_jobs = false;
 };
 
-/// Follows DT_NEEDED from every ELF file on disk, as the dynamic loader would. Nothing is run.
-Dependencies follow_dependencies(const std::vector<Input>& inputs,
-                                 const std::string& ld_library_path);
+/// Adds a file on disk to the survey, unless it is there, and gives its index. Absent if there is
+/// no such file.
+using LoadFile = std::function<std::optional<std::size_t>(const std::string& path)>;
+
+/// Follows DT_NEEDED as the dynamic loader would, and records the links and what would stop them.
+/// Nothing is run.
+void link_files(Survey& survey, const LinkOptions& options, const LoadFile& load);
 
 }  // namespace fdtdk::check

@@ -8,24 +8,22 @@
 namespace fdtdk::check {
 namespace {
 
-int worse_of(int a, int b) {
-  return weight_of_status(a) > weight_of_status(b) ? a : b;
-}
-
 // For each target. Empty if no file was judged.
 std::vector<int> worst_statuses(const CheckReport& report) {
-  std::vector<int> statuses;
-  for (const FileReport& file : report.files) {
-    const auto is_judged = [](const compat::Assessment& result) {
-      return result.verdict != compat::Verdict::unreadable &&
-             result.verdict != compat::Verdict::no_device_code;
-    };
-    if (std::none_of(file.on_target.begin(), file.on_target.end(), is_judged)) continue;
-    statuses.resize(report.targets.size(), exit_status::success);
-    for (std::size_t i = 0; i < statuses.size(); ++i) {
-      statuses[i] = worse_of(statuses[i], status_of(file.on_target[i], report.strict));
+  std::vector<int> statuses(report.targets.size(), exit_status::unknown);
+  bool judged_any = false;
+  for (std::size_t i = 0; i < statuses.size(); ++i) {
+    int worst = exit_status::success;
+    for (const FileReport& file : report.files) {
+      if (file.status(i) != exit_status::bad_input) worst = worse_status(worst, file.status(i));
     }
+    if (std::none_of(report.files.begin(), report.files.end(),
+                     [&](const FileReport& file) { return file.is_judged(i); }))
+      continue;
+    statuses[i] = worst;
+    judged_any = true;
   }
+  if (!judged_any) statuses.clear();
   return statuses;
 }
 
@@ -51,7 +49,7 @@ NodeLists list_nodes(const CheckReport& report) {
     if (target.hosts.empty() && status != exit_status::success) lists.misses_nodes = true;
     for (const std::string& host : target.hosts) {
       Node& node = nodes[host];
-      node = {worse_of(node.status, status), node.assumed || target.assumed};
+      node = {worse_status(node.status, status), node.assumed || target.assumed};
     }
   }
   for (const auto& [host, node] : nodes) {

@@ -1,90 +1,28 @@
 #include "check/report.hpp"
 
 #include <algorithm>
-#include <map>
 
-#include "base/causes.hpp"
-#include "base/cuda_error.hpp"
 #include "base/exit_status.hpp"
 
 namespace fdtdk::check {
-namespace {
 
 using compat::Assessment;
 using compat::Verdict;
 
-void use_best(const std::vector<FileReport*>& group, std::size_t target) {
-  const auto rank = [&](const FileReport* file) {
-    const Assessment& result = file->on_target[target];
-    return std::make_pair(weight_of_status(status_of(result, false)), result.verdict);
-  };
-  const FileReport* best = *std::min_element(
-      group.begin(), group.end(), [&](const auto* a, const auto* b) { return rank(a) < rank(b); });
-  for (FileReport* file : group) {
-    if (rank(file).first == rank(best).first) continue;
-    Assessment& result = file->on_target[target];
-    const std::string reason =
-        result.findings.empty() ? "" : " (" + result.findings[0].message + ")";
-    result = best->on_target[target];
-    result.findings.insert(
-        result.findings.begin(),
-        {cause::alternative_used,
-         Severity::info,
-         "the verdict is that of " + best->where.str() +
-             ", which has the same kernels; this file is not for this target" + reason,
-         {}});
-  }
+const char* to_string(Part part) {
+  constexpr const char* names[] = {"main", "extra", "data"};
+  return names[static_cast<int>(part)];
 }
 
-void excuse(FileReport& library, const FileReport& user, std::size_t target, int sm) {
-  Assessment& result = library.on_target[target];
-  const bool lacks_only_code = result.cuda_error == cuda_error::no_binary_for_gpu ||
-                               result.cuda_error == cuda_error::unsupported_ptx_version;
-  if (result.runs() || !lacks_only_code || !user.on_target[target].runs() ||
-      !library.coverage.is_kept_for_newer_gpus(sm, user.coverage)) {
-    return;
-  }
-  const Finding finding{
-      cause::for_newer_gpus,
-      Severity::warning,
-      "its kernels need compute capability " + compute_capability(library.coverage.oldest_sm) +
-          "; it looks like an optional part of " + user.soname + ", which runs here",
-      {}};
-  result = {Verdict::partial, cuda_error::no_binary_for_gpu, true, {finding}, {}, std::nullopt};
+int FileReport::status(std::size_t target) const {
+  if (part == Part::data || waivers.count(target) > 0) return exit_status::success;
+  const int own = status_of(on_target[target], strict);
+  return part == Part::extra && !strict ? exit_status::success : own;
 }
 
-}  // namespace
-
-void apply_alternatives(CheckReport& report) {
-  std::map<std::pair<std::string, std::string>, std::vector<FileReport*>> groups;
-  for (FileReport& file : report.files) {
-    if (!file.kernel_set.empty()) groups[{file.where.scope, file.kernel_set}].push_back(&file);
-  }
-  for (const auto& group : groups) {
-    for (std::size_t target = 0; target < report.targets.size(); ++target)
-      use_best(group.second, target);
-  }
-}
-
-void excuse_libraries_for_newer_gpus(CheckReport& report) {
-  std::multimap<std::string, FileReport*> libraries;
-  for (FileReport& file : report.files) {
-    if (file.soname.empty()) continue;
-    libraries.emplace(file.soname, &file);
-    // A wheel renames the libraries that it bundles.
-    const std::string& path =
-        file.where.members.empty() ? file.where.file : file.where.members.back();
-    libraries.emplace(path.substr(path.rfind('/') + 1), &file);
-  }
-  for (const auto& user : libraries) {
-    for (const std::string& name : user.second->needed) {
-      for (auto [library, end] = libraries.equal_range(name); library != end; ++library) {
-        for (std::size_t target = 0; target < report.targets.size(); ++target) {
-          excuse(*library->second, *user.second, target, report.targets[target].sm);
-        }
-      }
-    }
-  }
+bool FileReport::is_judged(std::size_t target) const {
+  const Verdict verdict = on_target[target].verdict;
+  return part == Part::main && verdict != Verdict::no_device_code && verdict != Verdict::unreadable;
 }
 
 int status_of(const Assessment& result, bool strict) {
@@ -107,17 +45,44 @@ int weight_of_status(int status) {
   return weights[status];
 }
 
-int status_of(const CheckReport& report) {
+int worse_status(int a, int b) {
+  return weight_of_status(a) > weight_of_status(b) ? a : b;
+}
+
+int status_of(const CheckReport& report, std::size_t target) {
   int status = exit_status::success;
   bool judged_any = false;
   for (const FileReport& file : report.files) {
-    for (const Assessment& result : file.on_target) {
-      judged_any = judged_any || result.verdict != Verdict::no_device_code;
-      const int own = status_of(result, report.strict);
-      if (weight_of_status(own) > weight_of_status(status)) status = own;
-    }
+    judged_any = judged_any || file.is_judged(target);
+    status = worse_status(status, file.status(target));
   }
-  return judged_any ? status : exit_status::unknown;
+  return judged_any ? status : worse_status(status, exit_status::unknown);
+}
+
+int status_of(const CheckReport& report) {
+  int status = exit_status::success;
+  for (std::size_t target = 0; target < report.targets.size(); ++target) {
+    status = worse_status(status, status_of(report, target));
+  }
+  return status;
+}
+
+void combine(Assessment& result, const Assessment& other) {
+  const int own = weight_of_status(status_of(result, false));
+  const int others = weight_of_status(status_of(other, false));
+  // Among failures, the loader's and the compiler's come before the driver sees any kernel.
+  const bool decides = others > own || (others == own && other.verdict == Verdict::fails) ||
+                       result.verdict == Verdict::no_device_code;
+  result.findings.insert(decides ? result.findings.begin() : result.findings.end(),
+                         other.findings.begin(), other.findings.end());
+  if (!decides) return;
+  const bool another_driver_cures_both = other.oldest_driver && (own == 0 || result.oldest_driver);
+  result.oldest_driver = another_driver_cures_both
+                             ? std::max(result.oldest_driver, other.oldest_driver)
+                             : std::nullopt;
+  result.verdict = other.verdict;
+  result.cuda_error = other.cuda_error;
+  result.deliberate = false;
 }
 
 }  // namespace fdtdk::check

@@ -1,43 +1,54 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "compat/gaps.hpp"
+#include "check/packages.hpp"
+#include "check/policy.hpp"
 #include "compat/target.hpp"
 #include "compat/verdict.hpp"
 #include "scan/walk.hpp"
 
 namespace fdtdk::check {
 
+/// What a file is to the job. Only `main` must run.
+enum class Part { main, extra, data };
+
+const char* to_string(Part part);
+
 struct FileReport {
   scan::Location where;
   std::vector<compat::Assessment> on_target;  ///< In the order of the targets.
-  std::string kernel_set;                     ///< Set for loose files, to find alternatives.
-  compat::Coverage coverage;
-  std::string soname;
-  std::vector<std::string> needed;
+  std::optional<std::size_t> package = {};
+  Part part = Part::main;
+  bool strict = false;                              ///< Its deliberate gaps fail too.
+  std::map<std::size_t, std::size_t> waivers = {};  ///< By target, the one that applies.
+
+  /// What it adds to the job's exit status.
+  int status(std::size_t target) const;
+  /// Whether it is something that the job can be said to run.
+  bool is_judged(std::size_t target) const;
 };
 
 struct CheckReport {
   std::vector<compat::Target> targets;
   std::vector<FileReport> files;
-  bool strict = false;
+  std::vector<Package> packages;
+  std::vector<Waiver> waivers;
 };
-
-/// Gives a loose file that does not load the verdict of one with the same kernels that does.
-void apply_alternatives(CheckReport& report);
-
-/// Makes a deliberate gap of a library for newer GPUs that a more general one links to, as
-/// PyTorch's does to cuSPARSELt.
-void excuse_libraries_for_newer_gpus(CheckReport& report);
 
 /// The exit status that one result calls for.
 int status_of(const compat::Assessment& result, bool strict);
+int status_of(const CheckReport& report, std::size_t target);
 int status_of(const CheckReport& report);
 
 /// The order in which statuses win: 2, then 1, then 3, then 0.
 int weight_of_status(int status);
+int worse_status(int a, int b);
+
+/// Adds another reason for a file's verdict. The worse one decides, and its findings come first.
+void combine(compat::Assessment& result, const compat::Assessment& other);
 
 }  // namespace fdtdk::check

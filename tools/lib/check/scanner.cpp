@@ -3,7 +3,6 @@
 #include <map>
 #include <utility>
 
-#include "binary/payload.hpp"
 #include "binary/read.hpp"
 #include "system/parallel.hpp"
 
@@ -98,22 +97,22 @@ class Scanner {
     scan::Visitor visitor;
     visitor.on_file = [&](const scan::Location& where, const binary::Region& file) {
       progress_->start_file(where.str());
-      const DeviceCode code = binary::read_device_code(file, reading_);
-      const auto kernels_of = [&](const CodeModule& module) {
-        return binary::kernel_names(file, module);
-      };
-      if (Delivery delivery = analysis_.analyse(where, code, kernels_of))
-        report(std::move(delivery));
+      DeviceCode code = binary::read_device_code(file, reading_);
+      if (Delivery delivery = analysis_.analyse(where, file, code)) report(std::move(delivery));
     };
     visitor.on_error = [&](const scan::Location& where, const Finding& finding) {
       report([this, where, finding] { analysis_.on_unreadable(where, finding); });
+    };
+    visitor.on_image = [&](const scan::Location& root, const std::vector<std::string>& variables) {
+      if (analysis_.on_image)
+        report([this, root, variables] { analysis_.on_image(root, variables); });
     };
     scan::walk(job, visitor);
     progress_->finish_job();
   }
 
   void end_input(const Input& input) {
-    if (!std::exchange(reported_, false) && input.report_if_empty) analysis_.on_empty(input.path);
+    analysis_.on_end(input.path, std::exchange(reported_, false));
   }
 
   std::vector<Task> tasks_;
@@ -129,7 +128,7 @@ class Scanner {
 std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
   std::vector<Input> inputs;
   inputs.reserve(paths.size());
-  for (const std::string& path : paths) inputs.push_back({path, scan::list_jobs(path), true});
+  for (const std::string& path : paths) inputs.push_back({path, scan::list_jobs(path)});
   return inputs;
 }
 

@@ -8,7 +8,6 @@
 
 #include "base/device_code.hpp"
 #include "compat/tables.hpp"
-#include "compat/units.hpp"
 #include "scan/walk.hpp"
 #include "system/progress.hpp"
 
@@ -25,7 +24,6 @@ struct ScanOptions {
 struct Input {
   std::string path;
   std::vector<scan::Job> jobs;
-  bool report_if_empty = true;
 };
 
 std::vector<Input> list_inputs(const std::vector<std::string>& paths);
@@ -35,11 +33,11 @@ using Delivery = std::function<void()>;
 
 struct Analysis {
   /// Runs in parallel, for every file. An empty result means that there is nothing to report.
-  std::function<Delivery(const scan::Location&, const DeviceCode&, const compat::KernelLookup&)>
-      analyse;
-  /// These two run in order. The second is for a path of which nothing else was reported.
+  std::function<Delivery(const scan::Location&, const binary::Region&, DeviceCode&)> analyse;
+  /// These run in order. on_end follows each input, and tells whether anything of it was reported.
   std::function<void(const scan::Location&, const Finding&)> on_unreadable;
-  std::function<void(const std::string& path)> on_empty;
+  std::function<void(const std::string& path, bool reported)> on_end;
+  decltype(scan::Visitor::on_image) on_image;  ///< Optional.
 };
 
 void scan_inputs(const compat::Tables& tables, const std::vector<Input>& inputs,

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/causes.hpp"
 #include "base/text.hpp"
+#include "compat/driver_symbols.hpp"
 
 namespace fdtdk::check {
 namespace {
@@ -17,7 +17,25 @@ std::optional<Version> jit_link_version(std::string_view symbol) {
   return first && second ? std::optional(Version{*first, *second}) : std::nullopt;
 }
 
-SharedObject describe(const binary::ElfFile& elf) {
+void note_import(const binary::ElfSymbol& symbol, SharedObject& object) {
+  using compat::Output;
+  const auto asks = [&](CompilerKind kind, Output output) {
+    const auto [known, is_new] = object.compiles.emplace(kind, output);
+    if (known->second != output) known->second = Output::either;
+  };
+  const std::string_view name = symbol.name;
+  if (name == "nvrtcGetPTX") asks(CompilerKind::nvrtc, Output::ptx);
+  if (name == "nvrtcGetCUBIN") asks(CompilerKind::nvrtc, Output::cubin);
+  if (name == "nvvmGetCompiledResult") asks(CompilerKind::nvvm, Output::ptx);
+  if (contains(name, "nvJitLinkGetLinkedCubin")) asks(CompilerKind::nvjitlink, Output::cubin);
+  if (symbol.is_weak || !starts_with(name, "cu")) return;  // a weak one may be missing
+  if (const auto first = compat::first_cuda_with_symbol(name)) {
+    object.newest_driver_import =
+        std::max(object.newest_driver_import, {{*first, std::string(name)}});
+  }
+}
+
+SharedObject describe(const binary::ElfFile& elf, bool with_exports) {
   // A real driver library has tens of megabytes.
   constexpr std::uint64_t largest_stub = 1 << 20;
 
@@ -34,7 +52,13 @@ SharedObject describe(const binary::ElfFile& elf) {
     auto& version = symbol.is_defined ? object.jit_link_provided : object.jit_link_needed;
     version = std::max(version, jit_link_version(symbol.name));
     defines_init = defines_init || (symbol.is_defined && symbol.name == "cuInit");
+    if (!symbol.is_defined) {
+      note_import(symbol, object);
+    } else if (with_exports && symbol.is_function && !symbol.is_weak) {
+      object.exports.push_back(std::hash<std::string_view>()(symbol.name));
+    }
   });
+  std::sort(object.exports.begin(), object.exports.end());
   // WSL's libcuda is small too, but loads the real one from Windows.
   object.is_stub_driver = defines_init && elf.file().size() < largest_stub &&
                           !contains(elf.file().peek(0, largest_stub), "dlopen");
@@ -43,31 +67,14 @@ SharedObject describe(const binary::ElfFile& elf) {
 
 }  // namespace
 
-std::optional<SharedObject> read_shared_object(const std::string& path) {
-  try {
-    const binary::Region file(binary::open_file(path));
-    if (file.peek(0, 4) != binary::elf_magic) return std::nullopt;
-    const binary::ElfFile elf(file);
-    if (elf.machine() == binary::elf_machine_cuda || elf.segments().empty()) return std::nullopt;
-    return describe(elf);
-  } catch (const Error&) {
-    return std::nullopt;  // the loader moves on too, and the scan reports a damaged input
-  }
-}
-
-bool belongs_to_driver(std::string_view name) {
-  return starts_with(name, "libcuda.so") || starts_with(name, "libnvidia-") ||
-         starts_with(name, "libnvcuvid");
-}
-
-bool is_cuda_library(std::string_view name) {
-  constexpr std::string_view prefixes[] = {
-      "libcudart", "libcublas",  "libcudnn",      "libcudss",    "libcufft",     "libcufile",
-      "libcupti",  "libcurand",  "libcusolver",   "libcusparse", "libcutensor",  "libnccl",
-      "libnpp",    "libnvblas",  "libnvfatbin",   "libnvinfer",  "libnvJitLink", "libnvjpeg",
-      "libnvrtc",  "libnvshmem", "libnvToolsExt", "libnvvm"};
-  return std::any_of(std::begin(prefixes), std::end(prefixes),
-                     [&](std::string_view prefix) { return starts_with(name, prefix); });
+std::optional<SharedObject> read_shared_object(const binary::Region& file, bool with_exports) {
+  const std::string ident = file.peek(0, EI_NIDENT);
+  if (ident.size() < EI_NIDENT || !starts_with(ident, binary::elf_magic) ||
+      ident[EI_DATA] != ELFDATA2LSB)
+    return std::nullopt;
+  const binary::ElfFile elf(file);
+  if (elf.machine() == binary::elf_machine_cuda || elf.segments().empty()) return std::nullopt;
+  return describe(elf, with_exports);
 }
 
 }  // namespace fdtdk::check

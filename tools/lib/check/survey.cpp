@@ -1,42 +1,22 @@
 #include "check/survey.hpp"
 
 #include <algorithm>
-#include <cstdint>
+#include <filesystem>
+#include <set>
+#include <unordered_map>
 
-#include "base/causes.hpp"
-#include "base/exit_status.hpp"
-#include "check/dependencies.hpp"
-#include "check/package_gaps.hpp"
-#include "compat/check.hpp"
+#include "check/compilers.hpp"
+#include "check/drivers.hpp"
+#include "check/file_facts.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::check {
 namespace {
 
-using compat::Assessment;
-using compat::Verdict;
-
-void add_link_problems(const LinkProblems& problems, Assessment& result) {
-  const auto is_error = [](const Finding& finding) { return finding.severity == Severity::error; };
-  const bool fatal = std::any_of(problems.findings.begin(), problems.findings.end(), is_error);
-  // The loader stops the program before the driver sees any of it.
-  result.findings.insert(fatal ? result.findings.begin() : result.findings.end(),
-                         problems.findings.begin(), problems.findings.end());
-  if (!fatal) return;
-  result.verdict = Verdict::fails;
-  result.deliberate = false;
-  result.cuda_error = problems.cuda_error;
-}
-
-bool says_nothing(const Assessment& result) {
-  return result.verdict == Verdict::no_device_code && result.findings.empty();
-}
-
-std::set<int> architectures_of(const DeviceCode& code) {
-  std::set<int> architectures;
-  for (const CodeModule& module : code.modules) {
-    for (const Image& image : module.images) architectures.insert(image.arch.sm);
-  }
-  return architectures;
+bool says_nothing(const std::vector<compat::Assessment>& results) {
+  return std::all_of(results.begin(), results.end(), [](const compat::Assessment& result) {
+    return result.verdict == compat::Verdict::no_device_code && result.findings.empty();
+  });
 }
 
 class Surveyor {
@@ -46,85 +26,129 @@ class Surveyor {
       : tables_(tables),
         targets_(targets),
         options_(options),
-        survey_{{targets, {}, options.strict}, {}} {}
+        survey_{{targets, {}, {}, options.policy.waivers}, {}, options.policy} {}
 
   Survey run() && {
-    std::vector<Input> inputs = list_inputs(options_.scan.paths);
-    if (options_.dependencies) {
-      Dependencies found = follow_dependencies(inputs, options_.library_path);
-      link_problems_ = std::move(found.problems);
-      inputs.push_back(std::move(found.libraries));
+    read(list_inputs(options_.scan.paths), options_.scan);
+    if (options_.looks_above) {
+      for (const std::string& path : options_.scan.paths) index_.look_above(path);
     }
-    Analysis analysis;
-    analysis.analyse = [this](const auto&... file) { return analyse(file...); };
-    analysis.on_unreadable = [this](const scan::Location& where, const Finding& finding) {
-      add_for_all_targets(where, Verdict::unreadable, {finding});
+    settle_new_files();
+    const std::size_t inputs = survey_.facts.size();
+
+    const ImageTargets lifted = start_containers(tables_, survey_, images_, options_.job);
+    const TargetOf target_of = [&](std::size_t file, std::size_t target) -> const compat::Target& {
+      const auto own = lifted.find(survey_.apart.files[file].where.archive());
+      return (own == lifted.end() ? targets_ : own->second)[target];
     };
-    analysis.on_empty = [this](const std::string& path) {
-      add_for_all_targets({path, {}, ""}, Verdict::no_device_code, {});
-    };
-    scan_inputs(tables_, inputs, options_.scan, analysis);
-    return std::move(survey_);
+    settled_ = survey_.facts.size();
+    const LoadFile load = [this](const std::string& path) { return load_file(path); };
+    link_files(survey_, options_.linking, load);
+    check_driver_imports(tables_, survey_, target_of);
+    judge_compilers(tables_, survey_, target_of, options_.job, load);
+    if (options_.compat_libraries) survey_.add(*options_.compat_libraries, FileFacts());
+    return without_silent_files(inputs);
   }
 
  private:
-  void add_link_problems_of(const scan::Location& where, std::vector<Assessment>& results) const {
-    const auto problems = link_problems_.find(where.file);
-    if (!where.members.empty() || problems == link_problems_.end()) return;
-    for (Assessment& result : results) add_link_problems(problems->second, result);
-  }
-
-  Delivery analyse(const scan::Location& where, const DeviceCode& code,
-                   const compat::KernelLookup& kernels_of) {
-    if (!where.scope.empty() && compat::awaits_linking(code)) return {};
-    const compat::FileCheck check(tables_, code, kernels_of, options_.strict);
-    FileReport file{where, {}, {}, compat::Coverage(code), code.soname, code.needed};
-    for (const compat::Target& target : targets_) {
-      file.on_target.push_back(options_.verbose ? check.on(target, SIZE_MAX) : check.on(target));
-    }
-    FileFacts facts;
-    const auto fails = [](const Assessment& result) {
-      return status_of(result, false) == exit_status::fails;
+  void read(const std::vector<Input>& inputs, const ScanOptions& scan) {
+    Analysis analysis;
+    analysis.analyse = [this](const scan::Location& where, const binary::Region& file,
+                              DeviceCode& code) -> Delivery {
+      if (is_package_metadata(where)) {
+        return [this, where, bytes = file.load("package metadata").bytes()] {
+          index_.add(where, bytes, true);
+        };
+      }
+      auto found = examine_file(tables_, targets_, options_, where, file, code);
+      if (!found) return {};
+      return [this, found = std::move(*found)] { survey_.add(found.first, found.second); };
     };
-    if (options_.predict_fix && std::any_of(file.on_target.begin(), file.on_target.end(), fails)) {
-      facts.if_fixed = options_.predict_fix(code, kernels_of);
-    }
-    add_link_problems_of(where, file.on_target);
-    add_link_problems_of(where, facts.if_fixed);
-    if (std::all_of(file.on_target.begin(), file.on_target.end(), says_nothing)) return {};
-
-    if (options_.dependencies && !where.members.empty() && code.format == FileFormat::elf &&
-        code.runtime) {
-      const Finding note{cause::not_followed,
-                         Severity::info,
-                         "--deps follows only files on disk; install or unpack the archive first",
-                         {}};
-      for (Assessment& result : file.on_target) result.findings.push_back(note);
-    }
-    if (code.is_loose() && !where.scope.empty()) {
-      file.kernel_set =
-          compat::kernel_set_key(code.modules.data(), code.modules.size(), kernels_of);
-      facts.architectures = architectures_of(code);
-    }
-    return [this, file = std::move(file), facts = std::move(facts)] { add(file, facts); };
+    analysis.on_unreadable = [this](const scan::Location& where, const Finding& finding) {
+      survey_.apart.files[survey_.add(where)].on_target.assign(
+          targets_.size(), assessment_of(compat::Verdict::unreadable, finding));
+    };
+    analysis.on_image = [this](const scan::Location& root, const auto& variables) {
+      images_.push_back({root, variables});
+    };
+    analysis.on_end = [this](const std::string& path, bool /*reported*/) {
+      if (!path.empty()) input_ends_.insert(survey_.add({path, {}}));
+    };
+    scan_inputs(tables_, inputs, scan, analysis);
   }
 
-  void add_for_all_targets(const scan::Location& where, Verdict verdict,
-                           std::vector<Finding> findings) {
-    const Assessment result{verdict, std::nullopt, false, std::move(findings), {}, std::nullopt};
-    add({where, std::vector(targets_.size(), result), {}, {}, {}, {}}, {});
+  /// Gives them their packages, and their places in `by_path_`.
+  void settle_new_files() {
+    for (; settled_ < survey_.facts.size(); ++settled_) {
+      FileReport& file = survey_.apart.files[settled_];
+      if (input_ends_.count(settled_) > 0) continue;
+      if (auto owner = index_.owner(file.where)) {
+        file.package = owner->package;
+        survey_.facts[settled_].path_in_package = std::move(owner->path);
+      }
+      if (file.where.members.empty())
+        by_path_.emplace(system::real_path(file.where.file), settled_);
+    }
+    const auto& packages = index_.packages();
+    if (packages.size() != survey_.apart.packages.size()) survey_.apart.packages = packages;
   }
 
-  void add(const FileReport& file, const FileFacts& facts) {
-    survey_.apart.files.push_back(file);
-    survey_.facts.push_back(facts);
+  std::optional<std::size_t> load_file(const std::string& path) {
+    if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
+    if (!system::is_file(path)) return by_path_[path] = std::nullopt;
+    const std::string real = system::real_path(path);
+    if (by_path_.count(real) == 0) {
+      const std::string plain = std::filesystem::path(path).lexically_normal().string();
+      const std::string shown = system::real_path(plain) == real ? plain : path;
+      const std::size_t first = settled_ = survey_.facts.size();
+      read({{"", {{shown, scan::Job::Kind::file, system::folder_of(shown) + "/", std::nullopt}}}},
+           {{}, 1, options_.scan.deep});
+      if (options_.looks_above) index_.look_above(shown);
+      settle_new_files();
+      for (std::size_t i = first; i < settled_; ++i) survey_.facts[i].was_followed = true;
+    }
+    const std::optional<std::size_t> file = by_path_[real];
+    return by_path_[path] = file;
+  }
+
+  /// An input stands for itself where it has nothing else to show.
+  Survey without_silent_files(std::size_t inputs) {
+    Survey kept{{targets_, {}, std::move(survey_.apart.packages), options_.policy.waivers},
+                {},
+                options_.policy};
+    std::set<std::string> spoken_for;
+    const auto speaks = [&](std::size_t i) {
+      return !says_nothing(survey_.apart.files[i].on_target) ||
+             !says_nothing(survey_.facts[i].problems);
+    };
+    for (std::size_t i = inputs; i < survey_.facts.size(); ++i) {
+      if (speaks(i) && !survey_.facts[i].was_followed)
+        spoken_for.insert(survey_.apart.files[i].where.file);
+    }
+    bool input_has_spoken = false;
+    for (std::size_t i = 0; i < survey_.facts.size(); ++i) {
+      const bool is_end = input_ends_.count(i) > 0;
+      const std::string& path = survey_.apart.files[i].where.file;
+      const auto later = spoken_for.lower_bound(path);
+      const bool keep =
+          is_end ? !input_has_spoken && (later == spoken_for.end() || later->rfind(path, 0) != 0)
+                 : speaks(i);
+      input_has_spoken = !is_end && (input_has_spoken || keep);
+      survey_.facts[i].links.clear();
+      if (keep) kept.add(std::move(survey_.apart.files[i]), std::move(survey_.facts[i]));
+    }
+    return kept;
   }
 
   const compat::Tables& tables_;
   const std::vector<compat::Target>& targets_;
   const SurveyOptions& options_;
   Survey survey_;
-  std::map<std::string, LinkProblems> link_problems_;
+  PackageIndex index_;
+  std::vector<ContainerImage> images_;
+  std::set<std::size_t> input_ends_;  ///< The entries that follow each input's files.
+  std::size_t settled_ = 0;
+  std::unordered_map<std::string, std::optional<std::size_t>> by_path_;
 };
 
 }  // namespace
@@ -132,21 +156,6 @@ class Surveyor {
 Survey survey(const compat::Tables& tables, const std::vector<compat::Target>& targets,
               const SurveyOptions& options) {
   return Surveyor(tables, targets, options).run();
-}
-
-CheckReport judge_together(CheckReport report, const std::vector<FileFacts>& facts) {
-  apply_alternatives(report);
-  excuse_loose_files_for_newer_gpus(report, facts);
-  excuse_libraries_for_newer_gpus(report);
-  return report;
-}
-
-CheckReport judge_as_if_fixed(const Survey& survey) {
-  CheckReport report = survey.apart;
-  for (std::size_t i = 0; i < report.files.size(); ++i) {
-    if (!survey.facts[i].if_fixed.empty()) report.files[i].on_target = survey.facts[i].if_fixed;
-  }
-  return judge_together(std::move(report), survey.facts);
 }
 
 }  // namespace fdtdk::check

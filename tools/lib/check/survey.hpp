@@ -1,12 +1,11 @@
 #pragma once
 
-// Reads inputs and judges them: all of `check` but the printing, which `fix` uses too.
+// Reads a job's files, and gathers what is known of each.
 
-#include <set>
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "check/report.hpp"
+#include "check/dependencies.hpp"
 #include "check/scanner.hpp"
 
 namespace fdtdk::check {
@@ -17,29 +16,18 @@ using PredictFix =
 
 struct SurveyOptions {
   ScanOptions scan;
-  bool strict = false;
-  bool verbose = false;
-  bool dependencies = false;
-  std::string library_path;  ///< The job's LD_LIBRARY_PATH, for `dependencies`.
-  PredictFix predict_fix;    ///< Optional.
+  Policy policy;
+  LinkOptions linking;
+  /// The variables that are known to be the job's.
+  compat::Environment job = [](const std::string& /*name*/) { return std::nullopt; };
+  bool looks_above = false;  ///< For the package that an input is part of.
+  bool names_all_kernels = false;
+  std::optional<FileReport> compat_libraries;  ///< See use_compat_libraries.
+  PredictFix predict_fix;                      ///< Optional.
 };
 
-struct FileFacts {
-  std::set<int> architectures;  ///< Of a loose file in a package.
-  /// On each target, once `fix` has been at it. Empty if that would change nothing.
-  std::vector<compat::Assessment> if_fixed;
-};
-
-struct Survey {
-  CheckReport apart;             ///< Each file by itself.
-  std::vector<FileFacts> facts;  ///< In the order of the files.
-};
-
+/// Files of which there is nothing to say are left out.
 Survey survey(const compat::Tables& tables, const std::vector<compat::Target>& targets,
               const SurveyOptions& options);
-
-/// Applies the rules by which one file stands in for another, or excuses it.
-CheckReport judge_together(CheckReport report, const std::vector<FileFacts>& facts);
-CheckReport judge_as_if_fixed(const Survey& survey);
 
 }  // namespace fdtdk::check

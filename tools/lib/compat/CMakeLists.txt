@@ -8,4 +8,13 @@ target_link_libraries(
   PUBLIC fdtdk_base
   PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
 )
+
+# The rules for a whole job, of which the runtime library needs none.
+_fdtdk_add_internal_library(job_rules container_requirements.cpp forward_compatibility.cpp runtime_compilers.cpp)
+target_link_libraries(
+  fdtdk_job_rules
+  PUBLIC fdtdk_compat
+  PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+)
+
 _fdtdk_embed_json(fdtdk_compat fdtdk::compat builtin_table_texts "${PROJECT_SOURCE_DIR}/cmake/data")

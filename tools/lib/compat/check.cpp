@@ -111,12 +111,15 @@ void FileCheck::judge_units(const Platform& platform, Outcome& outcome) const {
   Assessment& summary = outcome.summary;
   summary.verdict = any(Status::jit) ? Verdict::jit : Verdict::native;
   summary.cuda_error = cuda_error::success;
+  summary.modules.all = loads.size();
+  for (const Load& load : loads) summary.modules.jit += load.status == Status::jit ? 1 : 0;
   if (!any(Status::gap) && !any(Status::refused) && !any(Status::unknown)) return;
 
   GapJudge gaps(tables_, platform.sm, loads, kernels_of_);
   for (std::size_t i = 0; i < loads.size(); ++i) {
     if (loads[i].succeeds()) continue;
     const bool deliberate = loads[i].status != Status::unknown && gaps.is_deliberate(loads[i]);
+    summary.modules.failing += deliberate ? 0 : 1;
     outcome.misses.push_back({&units_[i], loads[i], deliberate});
   }
   std::stable_sort(outcome.misses.begin(), outcome.misses.end(),
@@ -195,9 +198,6 @@ Assessment FileCheck::explain(const Target& target, const Driver& driver,
   }
   if (outcome.runtime_starts == Answer::unknown) {
     findings.push_back(diagnosis.runtime_beyond_tables(*runtime_version_));
-  }
-  if (code_.format == FileFormat::ptx && code_.modules[0].images[0].has_byte_order_mark) {
-    findings.push_back(Diagnosis::byte_order_mark());
   }
   if (tables_.architecture(target.sm) == nullptr) findings.push_back(diagnosis.gpu_beyond_tables());
 

@@ -48,6 +48,12 @@ std::string describe_images(const std::vector<const CodeModule*>& modules) {
   return join(parts, " and ");
 }
 
+std::string rebuild_for(const Tables& tables, int sm) {
+  const Architecture* gpu = tables.architecture(sm);
+  return fmt::format("rebuild with -gencode arch=compute_{},code=sm_{}",
+                     gpu != nullptr ? gpu->compute : sm, sm);
+}
+
 std::string Diagnosis::toolkit_range() const {
   std::vector<Version> serving;
   for (const Release& release : tables_.releases) {
@@ -62,9 +68,7 @@ std::string Diagnosis::toolkit_range() const {
 }
 
 std::string Diagnosis::rebuild_fix(const Image* built) const {
-  const Architecture* gpu = tables_.architecture(platform_.sm);
-  const std::string flag = fmt::format("rebuild with -gencode arch=compute_{},code=sm_{}",
-                                       gpu != nullptr ? gpu->compute : platform_.sm, platform_.sm);
+  const std::string flag = rebuild_for(tables_, platform_.sm);
   const auto toolkit = built != nullptr ? toolkit_of(tables_, *built) : std::nullopt;
   return toolkit && serves(tables_, platform_, *toolkit) ? flag
                                                          : flag + ", using " + toolkit_range();
@@ -99,7 +103,7 @@ Finding Diagnosis::driver_dropped_gpu() const {
   const Architecture& gpu = *tables_.architecture(platform_.sm);
   return error(
       cause::driver_too_new,
-      fmt::format("driver {} no longer drives {} GPUs such as this one; branch {} was the last",
+      fmt::format("driver {} no longer supports {} GPUs such as this one; branch {} was the last",
                   platform_.driver.name, gpu.family, *gpu.last_driver),
       {fmt::format("use a driver of branch {}", *gpu.last_driver)});
 }
@@ -132,14 +136,6 @@ Finding Diagnosis::gpu_beyond_tables() const {
                   "and the driver is taken to know it",
                   compute_capability(platform_.sm)),
       {}};
-}
-
-Finding Diagnosis::byte_order_mark() {
-  return {cause::ptx_invalid,
-          Severity::warning,
-          "the file begins with a byte order mark; the driver refuses it with error 200, unless "
-          "the program that loads it drops the mark",
-          {"save it as UTF-8 without a byte order mark"}};
 }
 
 Finding Diagnosis::no_image(const Trouble& trouble) const {
@@ -251,6 +247,22 @@ Finding Diagnosis::of_obstacle(const Trouble& trouble) const {
           cause::ptx_invalid,
           fmt::format("PTX ISA {} has no target sm_{}", image->ptx_isa->str(), image->arch.str()),
           {rebuild_fix(image)});
+    case Obstacle::ptx_target_differs:
+      return error(cause::ptx_invalid,
+                   fmt::format("the fatbin's header says {}, but the PTX itself says .target "
+                               "sm_{}, which does not run on compute capability {}",
+                               arch_name(*image), image->text_target->str(),
+                               compute_capability(platform_.sm)),
+                   {rebuild_fix(image)});
+    case Obstacle::ptx_byte_order_mark:
+      return error(cause::ptx_invalid,
+                   "the PTX begins with a byte order mark, which the driver refuses",
+                   {"save it without a byte order mark"});
+    case Obstacle::ptx_non_ascii:
+      return error(
+          cause::ptx_invalid,
+          "the PTX has characters that are not ASCII, which the driver refuses even in a comment",
+          {"remove them, or rebuild without -src-in-ptx"});
     default:
       return beyond_tables(trouble);
   }

@@ -32,7 +32,6 @@ class Diagnosis {
   Finding runtime_too_new(const Runtime& runtime, Version version) const;
   Finding runtime_beyond_tables(Version version) const;
   Finding gpu_beyond_tables() const;
-  static Finding byte_order_mark();
 
  private:
   Finding of_obstacle(const Trouble& trouble) const;
@@ -51,6 +50,9 @@ class Diagnosis {
   const Platform& platform_;
   const std::optional<DriverVersion>& oldest_driver_;
 };
+
+/// "rebuild with -gencode arch=compute_70,code=sm_70"
+std::string rebuild_for(const Tables& tables, int sm);
 
 /// "SASS for sm_70, sm_80 and PTX for compute_80"
 std::string describe_images(const std::vector<const CodeModule*>& modules);

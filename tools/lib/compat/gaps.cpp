@@ -1,6 +1,7 @@
 #include "compat/gaps.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/text.hpp"
@@ -64,6 +65,17 @@ bool names_generation(const Tables& tables, const std::string& kernel,
       });
 }
 
+// A list of several generations that most modules share is the general one, whatever else loads.
+bool is_mostly_without_code(const std::vector<Load>& loads) {
+  std::map<std::set<int>, std::size_t> gaps;
+  for (const Load& load : loads) {
+    if (!load.succeeds()) ++gaps[generations(*load.module)];
+  }
+  return std::any_of(gaps.begin(), gaps.end(), [&](const auto& list) {
+    return list.first.size() >= 2 && 2 * list.second > loads.size();
+  });
+}
+
 }  // namespace
 
 GapJudge::GapJudge(const Tables& tables, int sm, const std::vector<Load>& loads,
@@ -79,6 +91,7 @@ GapJudge::GapJudge(const Tables& tables, int sm, const std::vector<Load>& loads,
       general_ = load.module;
     }
   }
+  if (is_mostly_without_code(loads)) general_ = nullptr;
   if (general_ == nullptr) return;
   picks_embedded_code_ = embedded_lists.size() >= lists_of_a_design;
 
@@ -138,18 +151,11 @@ Coverage::Coverage(const DeviceCode& code) {
     if (!module.has_kernels) continue;
     ++modules;
     for (const Image& image : module.images) {
-      if (image.kind != ImageKind::sass) continue;
-      oldest_sm = generations.empty() ? image.arch.sm : std::min(oldest_sm, image.arch.sm);
+      architectures.insert(image.arch.sm);
       generations.insert(sm_major(image.arch.sm));
       only_suffixed = only_suffixed && image.arch.suffix != Suffix::none;
     }
   }
-}
-
-bool Coverage::is_kept_for_newer_gpus(int sm, const Coverage& general) const {
-  return modules >= modules_of_a_library && sm < oldest_sm &&
-         generations.size() < general.generations.size() &&
-         (only_suffixed || is_newer_end(generations, general.generations, sm));
 }
 
 }  // namespace fdtdk::compat

@@ -33,16 +33,12 @@ class GapJudge {
   int lookups_left_ = 16;
 };
 
-/// The GPUs that a whole file has SASS for.
+/// The GPUs that a whole file was compiled for.
 struct Coverage {
   Coverage() = default;
   explicit Coverage(const DeviceCode& code);
 
-  /// Whether this looks like an optional part of the `general` library, for GPUs newer than `sm`.
-  bool is_kept_for_newer_gpus(int sm, const Coverage& general) const;
-
-  std::set<int> generations;
-  int oldest_sm = 0;
+  std::set<int> architectures, generations;
   bool only_suffixed = true;
   std::size_t modules = 0;
 };

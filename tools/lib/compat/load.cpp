@@ -94,6 +94,15 @@ Load load_ptx(const Tables& tables, const CodeModule& module, const Image& image
   require(load, accepts_isa(tables, platform.driver, isa), Obstacle::ptx_too_new,
           cuda_error::unsupported_ptx_version, Obstacle::unknown_isa);
 
+  if (image.has_byte_order_mark)
+    refuse(load, Obstacle::ptx_byte_order_mark, cuda_error::invalid_image);
+  if (image.has_non_ascii) refuse(load, Obstacle::ptx_non_ascii, cuda_error::invalid_ptx);
+  if (image.text_target) {  // the driver picks by the header, and compiles by the text
+    Image text = image;
+    text.arch = *image.text_target;
+    require(load, fits(tables, text, platform.sm), Obstacle::ptx_target_differs,
+            cuda_error::invalid_ptx, Obstacle::unknown_fit);
+  }
   if (const auto needed = tables.min_isa(image.arch)) {
     if (isa < *needed) refuse(load, Obstacle::ptx_isa_too_low, cuda_error::invalid_ptx);
   } else if (tables.first_release_with_isa(isa) != nullptr) {

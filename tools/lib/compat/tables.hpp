@@ -139,10 +139,17 @@ struct PtxasOption {
   bool shapes_code;  ///< Otherwise it only affects messages or the speed of ptxas.
 };
 
+/// A version of conda-forge's cuda-compat-impl.
+struct CompatPackage {
+  DriverVersion version;
+  std::set<int> base_branches;  ///< The kernel modules that it works over.
+};
+
 struct ForwardCompatibility {
-  std::set<int> base_branches;
+  std::set<int> base_branches;  ///< Of the package for `newest_cuda`.
   Version newest_cuda;
-  std::map<Version, std::string> packages;  ///< The versions of cuda-compat-impl.
+  std::map<Version, CompatPackage> packages;
+  std::set<int> data_centre_only;           ///< The architectures of no other GPU.
   std::set<std::string> data_centre_words;  ///< In lower case.
 };
 

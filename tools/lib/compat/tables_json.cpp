@@ -136,9 +136,12 @@ void read_fixes(const json& file, Tables& tables) {
   const json& forward = file.at("forward_compatibility");
   ForwardCompatibility& compat = tables.forward_compatibility;
   compat.base_branches = forward.at("base_branches").get<std::set<int>>();
+  compat.data_centre_only = forward.at("data_centre_only").get<std::set<int>>();
   compat.newest_cuda = version(forward, "newest_cuda");
   for (const json& row : forward.at("packages")) {
-    compat.packages[version(row, "cuda")] = row.at("version").get<std::string>();
+    compat.packages[version(row, "cuda")] = {
+        DriverVersion::parse(row.at("version").get<std::string>()).value(),
+        row.at("base_branches").get<std::set<int>>()};
   }
   for (const json& word : forward.at("data_centre_gpus")) {
     compat.data_centre_words.insert(to_lower(word.get<std::string>()));

@@ -33,6 +33,10 @@ struct Target {
   std::vector<std::string> hosts;
   bool assumed = false;          ///< Taken from Slurm's configuration, and not from a probe.
   Suffix suffix = Suffix::none;  ///< Set where the user asked for a target such as sm_90a.
+  std::string processor =
+      {};  ///< "x86-64" or "aarch64", where it was given or this is the machine.
+  /// The version of the forward-compatibility libraries that a fleet declares for these nodes.
+  std::optional<DriverVersion> compat_driver = {};
 };
 
 Os parse_os(std::string_view text);

@@ -18,6 +18,13 @@ inline const char* to_string(Verdict verdict) {
   return names[static_cast<int>(verdict)];
 }
 
+/// Of a file's modules with kernels. All are 0 where the file fails before any is loaded.
+struct ModuleCounts {
+  std::size_t all = 0;
+  std::size_t jit = 0;
+  std::size_t failing = 0;  ///< Without the deliberate gaps.
+};
+
 /// What one file does on one target.
 struct Assessment {
   Verdict verdict = Verdict::no_device_code;
@@ -27,6 +34,7 @@ struct Assessment {
   std::vector<std::string> kernels;  ///< Those of the modules that do not load, demangled.
   /// The oldest driver that runs it, where the target's driver does not or was not given.
   std::optional<DriverVersion> oldest_driver;
+  ModuleCounts modules = {};
 
   bool runs() const {
     return verdict == Verdict::native || verdict == Verdict::jit ||

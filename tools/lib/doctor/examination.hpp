@@ -44,6 +44,7 @@ bool compiles_for(const compat::Tables& tables, const InstalledToolkit& toolkit,
 
 void check_driver(Examination& exam);
 void check_loading(Examination& exam);
+void check_runtime_compilers(Examination& exam);
 void check_toolkit(Examination& exam);
 void check_fit(Examination& exam, const InstalledToolkit& toolkit);
 void check_host(Examination& exam, const InstalledToolkit& toolkit);

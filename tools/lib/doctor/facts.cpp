@@ -97,6 +97,7 @@ Facts gather_facts(const compat::Tables& tables, std::chrono::seconds driver_tim
   facts.driver = gather_driver(tables, driver_time_limit);
   gather_toolkits(tables, facts);
   gather_cufft(tables, facts);
+  facts.runtime_compilers = find_runtime_compilers();
   facts.modules = find_modules();
   facts.host_compilers = find_host_compilers(facts.winner());
   return facts;

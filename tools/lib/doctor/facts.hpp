@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/runtime_compiler.hpp"
 #include "compat/driver.hpp"
 #include "compat/host_compilers.hpp"
 #include "libdevice/files.hpp"
@@ -114,6 +115,12 @@ struct CufftUse {
   std::optional<Finding> absence;
 };
 
+/// One that a program of the active Python or conda environment may call.
+struct EnvironmentCompiler {
+  std::string path;
+  RuntimeCompiler compiler;
+};
+
 struct Facts {
   std::string system;                            ///< "Debian GNU/Linux 12, x86_64, glibc 2.36"
   std::map<std::string, std::string> variables;  ///< Those of interest that are set.
@@ -127,6 +134,7 @@ struct Facts {
   std::optional<Trial> trial;                ///< With the toolkit that wins.
   std::string libdevice;                     ///< Empty if there is no valid one.
 
+  std::vector<EnvironmentCompiler> runtime_compilers;
   std::vector<cufft::Copy> cufft_copies;
   std::vector<CufftUse> cufft_uses;
 

@@ -14,6 +14,8 @@ DriverFacts gather_driver(const compat::Tables& tables, std::chrono::seconds tim
 /// Sets toolkits, nvcc_on_path, pointers, trial and libdevice. The driver is known by then.
 void gather_toolkits(const compat::Tables& tables, Facts& facts);
 
+std::vector<EnvironmentCompiler> find_runtime_compilers();
+
 /// Those on MODULEPATH that are not loaded, newest first.
 std::vector<ToolkitModule> find_modules();
 

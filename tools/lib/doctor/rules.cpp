@@ -132,6 +132,7 @@ std::vector<Finding> diagnose(const compat::Tables& tables, const Facts& facts) 
   check_driver(exam);
   check_loading(exam);
   check_toolkit(exam);
+  check_runtime_compilers(exam);
   check_cufft(exam);
   std::stable_sort(exam.findings.begin(), exam.findings.end(),
                    [](const Finding& a, const Finding& b) { return a.severity > b.severity; });

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
-#include "advice/forward_compatibility.hpp"
 #include "base/causes.hpp"
 #include "base/exit_status.hpp"
 
 namespace fdtdk::fix {
 namespace {
-
-void add_way_out(const compat::Tables& tables, const compat::Target& target,
-                 compat::Assessment& result) {
-  if (!result.oldest_driver || result.findings.empty()) return;
-  if (auto advice = advice::forward_compatibility_advice(tables, target, *result.oldest_driver)) {
-    result.findings.front().fixes.push_back(std::move(*advice));
-  }
-}
 
 // Where a file runs, what could not be fixed is of interest only as SASS that is missing.
 std::vector<Finding> about_precompiling(std::vector<Finding> setbacks, bool needed_jit) {
@@ -36,9 +27,8 @@ bool is_unverified(const Subject& subject) {
 
 }  // namespace
 
-void add_fix_findings(const compat::Tables& tables, const std::vector<compat::Target>& targets,
-                      const Subject& subject, const check::FileReport& before, bool precompile,
-                      check::FileReport& file) {
+void add_fix_findings(const std::vector<compat::Target>& targets, const Subject& subject,
+                      const check::FileReport& before, bool precompile, check::FileReport& file) {
   const std::vector<std::vector<Finding>> setbacks =
       subject.fix ? subject.fix->setbacks()
                   : std::vector(targets.size(), std::vector<Finding>(1, *subject.obstacle));
@@ -49,7 +39,6 @@ void add_fix_findings(const compat::Tables& tables, const std::vector<compat::Ta
     const std::vector<Finding> own =
         fails ? setbacks[i] : about_precompiling(setbacks[i], needed_jit);
     result.findings.insert(result.findings.begin(), own.begin(), own.end());
-    if (fails) add_way_out(tables, targets[i], result);
     if (result.verdict == compat::Verdict::jit && is_unverified(subject)) {
       result.findings.push_back({cause::not_verified,
                                  Severity::warning,

@@ -5,11 +5,10 @@
 
 namespace fdtdk::fix {
 
-/// Adds to a file's results what `check` cannot know: why it was not fixed, and the way out.
+/// Adds to a file's results what `check` cannot know: why it was not fixed.
 /// `before` is the file's own report from before the fix.
-void add_fix_findings(const compat::Tables& tables, const std::vector<compat::Target>& targets,
-                      const Subject& subject, const check::FileReport& before, bool precompile,
-                      check::FileReport& file);
+void add_fix_findings(const std::vector<compat::Target>& targets, const Subject& subject,
+                      const check::FileReport& before, bool precompile, check::FileReport& file);
 
 /// Whether SASS was asked for, and is missing.
 bool lacks_wanted_sass(const check::CheckReport& report);

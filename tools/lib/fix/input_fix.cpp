@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "binary/payload.hpp"
 #include "binary/read.hpp"
+#include "check/loaded_images.hpp"
 #include "fix/apply/apply_recipe.hpp"
 #include "fix/output/folder_copy.hpp"
 #include "fix/output/record.hpp"
@@ -102,6 +103,7 @@ void InputFix::read(Subject& subject) {
   binary::ReadOptions options;
   options.runtime_markers = fixer_.tables().runtime_markers;
   subject.code = binary::read_device_code(file, options);
+  check::examine_loaded_images(fixer_.tables(), fixer_.targets(), file, subject.code);
   subject.fix.emplace(fixer_, subject.code, kernels_in(file),
                       binary::find_pinned_modules(file, subject.code));
   if (!subject.fix->tasks().empty()) return;

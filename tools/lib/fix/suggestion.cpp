@@ -6,6 +6,7 @@
 
 #include "base/exit_status.hpp"
 #include "base/text.hpp"
+#include "check/judge.hpp"
 #include "fix/plan/file_fix.hpp"
 #include "fix/reach.hpp"
 
@@ -115,10 +116,13 @@ void note(Served& served, const std::string& path, const std::vector<compat::Ass
   }
 }
 
-void put_first(compat::Assessment& result, const std::string& fix) {
+// A package that works is better than a changed copy, which the next install would replace.
+void suggest(compat::Assessment& result, const std::string& fix, bool is_packaged) {
   for (Finding& finding : result.findings) {
     if (finding.severity != Severity::error) continue;
-    finding.fixes.insert(finding.fixes.begin(), fix);
+    const bool is_second =
+        is_packaged && !finding.fixes.empty() && !starts_with(finding.fixes[0], "try ");
+    finding.fixes.insert(finding.fixes.begin() + (is_second ? 1 : 0), fix);
     return;
   }
 }
@@ -137,34 +141,43 @@ check::PredictFix fix_predictor(const compat::Tables& tables,
   };
 }
 
-check::CheckReport judge_and_suggest_fix(check::Survey survey, const CommandLine& given) {
+check::CheckReport judge_and_suggest_fix(const compat::Tables& tables, check::Survey survey,
+                                         const CommandLine& given) {
   const std::vector<std::string>& paths = given.paths;
   forget_what_fix_cannot_write(survey, paths);
   const auto would_change = [](const check::FileFacts& facts) { return !facts.if_fixed.empty(); };
   if (std::none_of(survey.facts.begin(), survey.facts.end(), would_change)) {
-    return check::judge_together(std::move(survey.apart), survey.facts);
+    return check::judge_together(tables, std::move(survey));
   }
   // A whole folder is fixed if all of it would pass, and else the one file.
-  const check::CheckReport fixed = check::judge_as_if_fixed(survey);
+  const check::CheckReport fixed = check::judge_as_if_fixed(tables, survey);
   Served whole, single;
   for (std::size_t i = 0; i < fixed.files.size(); ++i) {
     const check::FileReport& file = fixed.files[i];
-    const auto& by_itself =
+    if (file.part != check::Part::main) continue;
+    // Only its own result counts where a file is fixed alone, and its problems stay.
+    auto by_itself =
         would_change(survey.facts[i]) ? survey.facts[i].if_fixed : survey.apart.files[i].on_target;
+    for (std::size_t target = 0; target < survey.facts[i].problems.size(); ++target) {
+      check::combine(by_itself[target], survey.facts[i].problems[target]);
+    }
     note(whole, input_of(file.where.file, paths), file.on_target, fixed.targets);
     note(single, file.where.file, file.where.members.empty() ? by_itself : file.on_target,
          fixed.targets);
   }
-  check::CheckReport report = check::judge_together(std::move(survey.apart), survey.facts);
+  check::CheckReport report = check::judge_together(tables, std::move(survey));
   const Suggester suggester(report.targets, given);
   for (check::FileReport& file : report.files) {
     const std::string input = input_of(file.where.file, paths);
     for (std::size_t target = 0; target < report.targets.size(); ++target) {
-      if (check::status_of(file.on_target[target], false) != exit_status::fails) continue;
+      if (file.part != check::Part::main ||
+          check::status_of(file.on_target[target], false) != exit_status::fails)
+        continue;
       const auto& [path, served] =
           whole[input][target] ? *whole.find(input) : *single.find(file.where.file);
       if (served[target])
-        put_first(file.on_target[target], suggester.command(path, served, target));
+        suggest(file.on_target[target], suggester.command(path, served, target),
+                file.package.has_value());
     }
   }
   return report;

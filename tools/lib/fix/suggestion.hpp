@@ -17,8 +17,9 @@ struct CommandLine {
 check::PredictFix fix_predictor(const compat::Tables& tables,
                                 const std::vector<compat::Target>& targets);
 
-/// Judges the files together, and puts a `ptxcheck fix` command first among the fixes of each
+/// Judges the files together, and puts a `ptxcheck fix` command among the fixes of each
 /// failure that it would end.
-check::CheckReport judge_and_suggest_fix(check::Survey survey, const CommandLine& given);
+check::CheckReport judge_and_suggest_fix(const compat::Tables& tables, check::Survey survey,
+                                         const CommandLine& given);
 
 }  // namespace fdtdk::fix

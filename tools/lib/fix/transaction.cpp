@@ -5,6 +5,7 @@
 
 #include "base/causes.hpp"
 #include "base/exit_status.hpp"
+#include "check/judge.hpp"
 #include "check/survey.hpp"
 #include "fix/findings.hpp"
 #include "fix/output/destination.hpp"
@@ -49,7 +50,7 @@ class Transaction {
     options_.dry_run ? fix_dry() : fix();
 
     FixReport report{options_.dry_run, changes(), false, std::nullopt, {}};
-    report.results = explained(check::judge_as_if_fixed(before_), options_.input);
+    report.results = explained(check::judge_as_if_fixed(tables_, before_), options_.input);
     if (report.changes.empty() && !is_worth_a_copy(report.results)) return report;
     report.has_output = true;
     if (destination_) report.output = destination_->path();
@@ -112,9 +113,10 @@ class Transaction {
     for (check::FileReport& file : report.files) {
       const auto known = subjects_.find(place_of(file.where, root));
       if (known == subjects_.end()) continue;
-      add_fix_findings(tables_, targets_, *known->second.subject,
-                       before_.apart.files[known->second.index], options_.wishes.precompile, file);
+      add_fix_findings(targets_, *known->second.subject, before_.apart.files[known->second.index],
+                       options_.wishes.precompile, file);
     }
+    check::offer_compat_libraries(tables_, report);
     return report;
   }
 
@@ -126,8 +128,7 @@ class Transaction {
       file.where.file.replace(0, staged_.size(), destination_->path());
     }
     destination_->publish();
-    return explained(check::judge_together(std::move(after.apart), after.facts),
-                     destination_->path());
+    return explained(check::judge_together(tables_, std::move(after)), destination_->path());
   }
 
   // The plan has seen to this. Here the written bytes have to show it.

@@ -37,6 +37,7 @@ compat::Target target_of(const compat::Tables& tables, const FleetEntry& entry,
   target.assumed = entry.source == source::gres && is_known(gpu);
   if (!entry.driver.empty())
     target.driver = compat::parse_driver(tables, entry.driver, entry.os, gpu.sm);
+  target.compat_driver = DriverVersion::parse(entry.forward_compatibility);
   return target;
 }
 
@@ -73,7 +74,7 @@ Fleet group_entries(Fleet fleet) {
     std::sort(gpus.begin(), gpus.end());
     // Nodes without a name would vanish among those that have one.
     return std::make_tuple(std::move(gpus), entry.driver, entry.os, entry.source, entry.probed,
-                           entry.note, entry.hosts.empty());
+                           entry.note, entry.forward_compatibility, entry.hosts.empty());
   };
   Fleet groups;
   std::map<decltype(key_of({})), std::size_t> index;
@@ -92,13 +93,16 @@ Fleet group_entries(Fleet fleet) {
 std::vector<compat::Target> targets_of(const compat::Tables& tables, const Fleet& fleet) {
   const std::vector<FleetGpu> unrecorded = {{compat::unknown_gpu_name, 0}};
   std::vector<compat::Target> targets;
-  std::map<std::tuple<FleetGpu, std::string, compat::Os, bool, bool>, std::size_t> index;
+  std::map<std::tuple<FleetGpu, std::string, std::string, compat::Os, bool, bool>, std::size_t>
+      index;
   for (const FleetEntry& entry : fleet) {
     for (const FleetGpu& gpu : entry.gpus.empty() ? unrecorded : entry.gpus) {
       compat::Target target = target_of(tables, entry, gpu);
       const std::string driver = target.driver ? target.driver->name : "";
-      const auto [place, is_new] = index.try_emplace(
-          {gpu, driver, target.os, target.assumed, entry.hosts.empty()}, targets.size());
+      const auto [place, is_new] =
+          index.try_emplace({gpu, driver, entry.forward_compatibility, target.os, target.assumed,
+                             entry.hosts.empty()},
+                            targets.size());
       if (is_new) targets.push_back(std::move(target));
       append(targets[place->second].hosts, entry.hosts);
     }

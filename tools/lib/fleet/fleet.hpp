@@ -40,6 +40,8 @@ struct FleetEntry {
   std::string source;
   std::string probed;  ///< The day, as 2026-01-31.
   std::string note;    ///< Why the nodes were not probed.
+  /// The version of the forward-compatibility libraries that jobs get there, or empty.
+  std::string forward_compatibility = {};
 
   void add(const FleetGpu& gpu);
   bool has_known_gpu() const;

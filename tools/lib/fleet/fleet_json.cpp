@@ -69,6 +69,9 @@ FleetEntry read_entry(const compat::Tables& tables, compat::GpuNames& names, con
   entry.driver = text_field(node, "driver");
   if (!entry.driver.empty()) compat::parse_driver(tables, entry.driver, entry.os, 0);
   for (const json& gpu : list_field(node, "gpus")) entry.add(read_gpu(names, gpu));
+  if (const std::string libraries = remark(node, "forward_compatibility"); !libraries.empty()) {
+    entry.forward_compatibility = compat::parse_driver(tables, libraries, entry.os, 0).version.text;
+  }
   entry.source = remark(node, "source");
   entry.probed = remark(node, "probed");
   entry.note = remark(node, "note");
@@ -128,6 +131,7 @@ std::string write_entry(const FleetEntry& entry) {
   if (!entry.hosts.empty()) members.push_back("\"hosts\": " + write_hosts(entry.hosts));
   members.push_back("\"gpus\": " + write_gpus(entry.gpus));
   add_text("driver", entry.driver);
+  add_text("forward_compatibility", entry.forward_compatibility);
   add_text("os", entry.os == compat::Os::windows ? "windows" : "");
   add_text("source", entry.source);
   add_text("probed", entry.probed);

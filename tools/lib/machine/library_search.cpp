@@ -1,7 +1,5 @@
 #include "machine/library_search.hpp"
 
-#include <sys/utsname.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
@@ -9,18 +7,14 @@
 #include <sstream>
 
 #include "base/text.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::machine {
 namespace {
 
-std::string processor() {
-  utsname system = {};
-  return ::uname(&system) == 0 ? system.machine : "";
-}
-
 // What $LIB stands for differs by distribution.
 std::vector<std::string> system_folders() {
-  return {"lib/" + processor() + "-linux-gnu", "lib64", "lib"};
+  return {"lib/" + system::processor() + "-linux-gnu", "lib64", "lib"};
 }
 
 std::string substitute(std::string text, const std::string& name, const std::string& value) {
@@ -66,7 +60,7 @@ std::vector<std::string> expand_search_path(const std::string& list, const std::
   std::vector<std::string> folders;
   if (list.empty()) return folders;
   for (const std::string_view entry : split(list, ':')) {
-    const std::string folder = substitute(std::string(entry), "PLATFORM", processor());
+    const std::string folder = substitute(std::string(entry), "PLATFORM", system::processor());
     const bool has_lib = substitute(folder, "LIB", "") != folder;
     for (const std::string& lib : has_lib ? system_folders() : std::vector<std::string>{""}) {
       folders.push_back(

@@ -27,17 +27,6 @@ std::map<std::string, Paths> read_locations() {
   return lists;
 }
 
-Paths python_prefixes() {
-  Paths prefixes;
-  for (const char* name : {"python3", "python"}) {
-    const std::string bin = system::folder_of(system::find_program(name).value_or(""));
-    const std::string prefix = system::folder_of(bin);
-    const bool system = prefix == "/" || prefix == "/usr" || prefix == "/usr/local";
-    if (system::name_of(bin) == "bin" && !system) prefixes.push_back(prefix);
-  }
-  return prefixes;
-}
-
 Paths system_prefixes() {
   const std::string home = system::variable("HOME");
   Paths prefixes;
@@ -78,6 +67,17 @@ std::vector<ToolkitPlace> preferred_places() {
 const Paths& locations(const std::string& list) {
   static const std::map<std::string, Paths> lists = read_locations();
   return lists.at(list);
+}
+
+Paths python_prefixes() {
+  Paths prefixes;
+  for (const char* name : {"python3", "python"}) {
+    const std::string bin = system::folder_of(system::find_program(name).value_or(""));
+    const std::string prefix = system::folder_of(bin);
+    const bool system = prefix == "/" || prefix == "/usr" || prefix == "/usr/local";
+    if (system::name_of(bin) == "bin" && !system) prefixes.push_back(prefix);
+  }
+  return prefixes;
 }
 
 bool is_default_place(std::string_view folder) {

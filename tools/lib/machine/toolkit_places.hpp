@@ -31,4 +31,7 @@ bool is_default_place(std::string_view folder);
 /// The program in a variable that may have options after it, as CUDACXX and CXX may. "" if none.
 std::string program_in(const char* name);
 
+/// The environments of the Pythons on PATH, without the system's.
+std::vector<std::string> python_prefixes();
+
 }  // namespace fdtdk::machine

@@ -36,8 +36,16 @@ std::string blob_path(const json& descriptor) {
   return "blobs/" + digest;
 }
 
+std::vector<std::string> environment_of(const json& config) {
+  std::vector<std::string> settings;
+  for (const json& setting : member(member(config, "config"), "Env"))
+    settings.push_back(text(setting));
+  return settings;
+}
+
 // Many other things have a manifest.json, so one that does not fit is no error.
-std::vector<ContainerImage> read_docker_manifest(const json& manifest) {
+std::vector<ContainerImage> read_docker_manifest(const BlobLookup& blob) {
+  const json manifest = parse(blob("manifest.json"));
   std::vector<ContainerImage> images;
   if (!manifest.is_array()) return images;
   for (const json& entry : manifest) {
@@ -46,6 +54,7 @@ std::vector<ContainerImage> read_docker_manifest(const json& manifest) {
     const json& tags = member(entry, "RepoTags");
     ContainerImage& image = images.emplace_back();
     image.name = text(tags.is_array() && !tags.empty() ? tags[0] : member(entry, "Config"));
+    image.environment = environment_of(parse(blob(text(member(entry, "Config")))));
     for (const json& layer : layers) image.layers.push_back(text(layer));
   }
   return images;
@@ -75,7 +84,9 @@ class OciReader {
       if (seen_.insert(next).second && blob_(next))
         read_document(next, name_of(entry, name), depth + 1);
     }
-    ContainerImage image{name.empty() ? path : name, {}};
+    ContainerImage image{name.empty() ? path : name,
+                         {},
+                         environment_of(parse(blob_(blob_path(member(document, "config")))))};
     for (const json& layer : member(document, "layers")) {
       const std::string type = text(member(layer, "mediaType"));
       const bool is_attestation = contains(type, "json");
@@ -99,7 +110,7 @@ class OciReader {
 }  // namespace
 
 std::vector<ContainerImage> read_image_manifests(const BlobLookup& blob) {
-  auto images = read_docker_manifest(parse(blob("manifest.json")));
+  auto images = read_docker_manifest(blob);
   if (images.empty() && blob("oci-layout")) return OciReader(blob).read();
   return images;
 }
@@ -107,7 +118,7 @@ std::vector<ContainerImage> read_image_manifests(const BlobLookup& blob) {
 bool may_belong_to_image(const std::string& path) {
   const auto parts = split(path, '/');
   if (parts[0] == "blobs") return parts.size() == 3;
-  return path == "manifest.json" || path == "index.json" || path == "oci-layout" ||
+  return (parts.size() == 1 && ends_with(path, ".json")) || path == "oci-layout" ||
          (parts.size() <= 2 && (contains(parts.back(), ".tar") || ends_with(path, ".tgz")));
 }
 

@@ -14,7 +14,8 @@ using BlobLookup = std::function<std::optional<binary::Region>(const std::string
 
 struct ContainerImage {
   std::string name;
-  std::vector<std::string> layers;  ///< Paths for the BlobLookup, the lowest layer first.
+  std::vector<std::string> layers;            ///< Paths for the BlobLookup, the lowest layer first.
+  std::vector<std::string> environment = {};  ///< NAME=VALUE
 };
 
 /// The images that `docker save` or an OCI layout describes. Empty if this is neither.

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "base/causes.hpp"
+#include "base/text.hpp"
 #include "scan/walk.hpp"
 
 namespace fdtdk::scan {
@@ -57,11 +58,17 @@ class FolderLister {
       if (!leads_nowhere)
         jobs_.push_back({path, Job::Kind::file, root_, unreadable("cannot open the file", error)});
     } else if (S_ISLNK(status.st_mode)) {
-      links_.push_back(path);
+      if (!is_in_root_folder(path)) links_.push_back(path);
     } else if (seen_.emplace(status.st_dev, status.st_ino).second) {
       if (S_ISDIR(status.st_mode)) folders_.push_back(path);
-      if (S_ISREG(status.st_mode)) jobs_.push_back({path, Job::Kind::file, root_, std::nullopt});
+      if (S_ISREG(status.st_mode))
+        jobs_.push_back({path, Job::Kind::file, root_, std::nullopt, is_in_root_folder(path)});
     }
+  }
+
+  bool is_in_root_folder(const std::string& path) const {
+    return std::any_of(root_folders_.begin(), root_folders_.end(),
+                       [&](const std::string& folder) { return starts_with(path, folder); });
   }
 
   void read_folder(const std::string& path) {
@@ -81,6 +88,12 @@ class FolderLister {
       jobs_.push_back({path, Job::Kind::image_folder, root_, std::nullopt});
       return;
     }
+    if (has("conda-meta")) entries.erase((fs::path(path) / "pkgs").string());  // conda's cache
+    std::error_code ignored;
+    if (has("usr") && (has(".singularity.d") ||
+                       fs::exists(fs::symlink_status(path + "/etc/os-release", ignored)))) {
+      root_folders_.push_back((fs::path(path) / "").string());
+    }
     for (const std::string& entry : entries) visit(entry, false);
   }
 
@@ -88,6 +101,7 @@ class FolderLister {
   std::deque<std::string> folders_;
   std::deque<std::string> links_;
   std::set<std::pair<dev_t, ino_t>> seen_;
+  std::vector<std::string> root_folders_;
   std::vector<Job> jobs_;
 };
 

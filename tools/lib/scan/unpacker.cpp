@@ -109,6 +109,7 @@ class LibarchiveUnpacker final : public Unpacker {
     if (may_be_tar_) archive_read_support_format_tar(reader);
     if (packaging_ == Packaging::tar) return;
     archive_read_support_format_raw(reader);
+    archive_read_support_format_empty(reader);
     if (gzip_) return;
     archive_read_support_filter_bzip2(reader);
     archive_read_support_filter_xz(reader);

@@ -19,19 +19,11 @@ namespace fs = std::filesystem;
 using binary::Region;
 using EntryType = PackedEntry::Type;
 
-// Python packages do not choose among each other's files.
-std::string narrow_scope(const std::string& scope, const std::string& path) {
-  constexpr std::string_view packages = "-packages/";
-  const auto at = path.rfind(packages);
-  if (scope.empty() || at == std::string::npos) return scope;
-  return scope + "\n" + path.substr(0, path.find('/', at + packages.size()));
-}
-
 Location member_of(const Location& archive, const std::string& path) {
   Location member = archive;
   if (path.empty()) return member;
   member.members.push_back(path);
-  member.scope = narrow_scope(archive.str(), path);
+  member.was_found = true;
   return member;
 }
 
@@ -92,7 +84,9 @@ class Walker {
   bool visit_images(const Location& where, const BlobLookup& blob, int depth) {
     const std::vector<ContainerImage> images = read_image_manifests(blob);
     for (const ContainerImage& image : images) {
-      const Location root = images.size() > 1 ? member_of(where, image.name) : where;
+      Location root = images.size() > 1 ? member_of(where, image.name) : where;
+      root.in_container = true;
+      if (visitor_.on_image) visitor_.on_image(root, image.environment);
       LayerStack stack;
       for (auto layer = image.layers.rbegin(); layer != image.layers.rend(); ++layer) {
         budget_.spend_entry();
@@ -166,7 +160,8 @@ class Walker {
 
   bool hold(const Location& where, const PackedEntry& entry, Unpacker& unpacker,
             HeldEntries& held) {
-    const bool is_manifest = !contains(entry.path, "/") && !contains(entry.path, ".t");
+    const bool is_manifest =
+        entry.path == "manifest.json" || entry.path == "index.json" || entry.path == "oci-layout";
     if (held.files.size() + held.links.size() >= HeldEntries::most && !is_manifest) return false;
     if (entry.type == EntryType::file) {
       guarded(member_of(where, entry.path), [&] {
@@ -234,6 +229,10 @@ void report_failure(const Location& where, const Visitor& visitor, Work work) {
 
 }  // namespace
 
+std::string Location::archive() const {
+  return members.empty() ? "" : Location{file, {members.begin(), members.end() - 1}}.str();
+}
+
 std::string Location::str() const {
   std::string text = file;
   for (const std::string& member : members) text += "(" + member;
@@ -241,7 +240,7 @@ std::string Location::str() const {
 }
 
 void walk(const Job& job, const Visitor& visitor) {
-  const Location where{job.path, {}, narrow_scope(job.folder, job.path)};
+  const Location where{job.path, {}, !job.folder.empty(), job.in_container};
   report_failure(where, visitor, [&] {
     if (job.error) throw Error(*job.error);
     if (job.kind == Job::Kind::image_folder) {
@@ -255,7 +254,7 @@ void walk(const Job& job, const Visitor& visitor) {
 }
 
 void walk(const std::string& name, const Region& bytes, const Visitor& visitor) {
-  const Location where{name, {}, ""};
+  const Location where{name, {}};
   report_failure(where, visitor, [&] { Walker(visitor, bytes.size()).visit(where, bytes, 0); });
 }
 

@@ -13,9 +13,14 @@ namespace fdtdk::scan {
 struct Location {
   std::string file;
   std::vector<std::string> members;  ///< The path within archives, outermost first.
-  /// The archive or folder whose loose files may be alternatives. Empty for a file named itself.
-  std::string scope;
+  bool was_found = false;            ///< In a folder or an archive, and not named itself.
+  bool in_container = false;         ///< In an image or a root folder.
 
+  /// The innermost path, and its last part.
+  const std::string& path() const { return members.empty() ? file : members.back(); }
+  std::string name() const { return path().substr(path().rfind('/') + 1); }
+  /// The archive that holds it, as str() gives that. Empty for a file on disk.
+  std::string archive() const;
   /// "torch.whl(torch/lib/libtorch_cuda.so)"
   std::string str() const;
 };
@@ -24,6 +29,8 @@ struct Visitor {
   /// May throw an Error, which then goes to on_error.
   std::function<void(const Location&, const binary::Region&)> on_file;
   std::function<void(const Location&, const Finding&)> on_error;
+  /// Optional. The root of a container image, and its variables as NAME=VALUE.
+  std::function<void(const Location&, const std::vector<std::string>&)> on_image;
 };
 
 /// Visits a job's file or, if that is an archive or an image, every file within it, at any depth.

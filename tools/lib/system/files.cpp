@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include <sys/utsname.h>
 #include <cerrno>
 #include <system_error>
 #include "base/causes.hpp"
@@ -123,6 +124,11 @@ std::optional<std::string> find_program_in(const std::vector<std::string>& folde
 void fail_to_write(const std::string& what) {
   const int code = errno;
   fail(cause::unwritable, "cannot write " + what + ": " + std::generic_category().message(code));
+}
+
+std::string processor() {
+  utsname names = {};
+  return ::uname(&names) == 0 ? names.machine : "";
 }
 
 }  // namespace fdtdk::system

@@ -31,6 +31,9 @@ std::string read_start(const std::string& path, std::size_t limit = 1 << 20);
 /// What follows the last `lead` in a file or an output, up to any character of `until`. Or "".
 std::string_view value_after(std::string_view text, std::string_view lead, const char* until);
 
+/// As `uname -m` prints it.
+std::string processor();
+
 /// An environment variable, or "" if it is unset.
 std::string variable(const char* name);
 /// The folders in a variable such as PATH, without empty and repeated ones.

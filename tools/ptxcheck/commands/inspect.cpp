@@ -26,8 +26,8 @@ int run_inspect(const InspectOptions& options) {
   bool found_damage = false;
 
   check::Analysis analysis;
-  analysis.analyse = [&](const scan::Location& where, const DeviceCode& code,
-                         const compat::KernelLookup& /*kernels_of*/) -> check::Delivery {
+  analysis.analyse = [&](const scan::Location& where, const binary::Region& /*file*/,
+                         const DeviceCode& code) -> check::Delivery {
     if (code.modules.empty()) return {};
     return [&, file = InspectedFile{where, code, compat::find_requirements(tables, code), {}}] {
       found_code = true;
@@ -38,7 +38,9 @@ int run_inspect(const InspectOptions& options) {
     found_damage = true;
     renderer->add({where, {}, {}, {finding}});
   };
-  analysis.on_empty = [&](const std::string& path) { renderer->add({{path, {}, ""}, {}, {}, {}}); };
+  analysis.on_end = [&](const std::string& path, bool reported) {
+    if (!reported) renderer->add({{path, {}}, {}, {}, {}});
+  };
   check::ScanOptions scan = options.scan;
   scan.start_progress = start_progress_line;
   check::scan_inputs(tables, inputs, scan, analysis);

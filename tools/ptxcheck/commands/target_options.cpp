@@ -5,6 +5,7 @@
 #include "base/causes.hpp"
 #include "fleet/fleet_file.hpp"
 #include "machine/gpus.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::cli {
 namespace {
@@ -60,6 +61,10 @@ std::vector<std::pair<std::string, std::string>> as_typed(const TargetOptions& o
   return typed;
 }
 
+bool is_this_machine(const TargetOptions& options) {
+  return options.gpus.empty() && options.fleet.empty() && system::variable("FDTDK_FLEET").empty();
+}
+
 compat::Environment make_environment(const TargetOptions& options, bool inherit) {
   std::map<std::string, std::string> given;
   for (const std::string& setting : options.environment) {
@@ -88,14 +93,19 @@ std::vector<Target> resolve_targets(const compat::Tables& tables, const TargetOp
   const std::string fleet = options.fleet.empty()
                                 ? compat::process_environment("FDTDK_FLEET").value_or("")
                                 : options.fleet;
-  const bool local = !named && fleet.empty();
+  const bool local = is_this_machine(options);
   // This shell's variables say nothing of another machine.
   const compat::JitSettings jit = compat::read_jit_settings(make_environment(options, local));
   std::vector<Target> targets = named ? named_targets(tables, options)
                                 : local
                                     ? local_targets(tables)
                                     : fleet::targets_of(tables, fleet::load_fleet(tables, fleet));
-  for (Target& target : targets) target.jit = jit;
+  const std::string processor =
+      local && options.processor.empty() ? system::processor() : options.processor;
+  for (Target& target : targets) {
+    target.jit = jit;
+    if (!processor.empty()) target.processor = processor == "x86_64" ? "x86-64" : processor;
+  }
   return targets;
 }
 

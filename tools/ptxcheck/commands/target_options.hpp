@@ -14,6 +14,7 @@ struct TargetOptions {
   std::string driver;
   std::string os;
   std::string fleet;
+  std::string processor;
   std::vector<std::string> environment;  ///< NAME=VALUE
 };
 
@@ -21,6 +22,9 @@ std::vector<Option> target_options(TargetOptions& options);
 
 /// The options that name the targets, with their values, of which some are empty.
 std::vector<std::pair<std::string, std::string>> as_typed(const TargetOptions& options);
+
+/// Whether nothing names any target, so that this machine is the one.
+bool is_this_machine(const TargetOptions& options);
 
 /// The --env settings, over this process's own variables if `inherit`.
 compat::Environment make_environment(const TargetOptions& options, bool inherit);

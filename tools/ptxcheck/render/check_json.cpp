@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "check/node_lists.hpp"
+#include "check/summary.hpp"
 #include "render/json_output.hpp"
 
 namespace fdtdk::cli {
@@ -33,10 +34,16 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
-Json result_json(const scan::Location& where, const compat::Target& target,
-                 const compat::Assessment& result) {
+Json result_json(const check::CheckReport& report, const check::FileReport& file,
+                 std::size_t index) {
+  const scan::Location& where = file.where;
+  const compat::Target& target = report.targets[index];
+  const compat::Assessment& result = file.on_target[index];
   return {{"file", where.file},
           {"members", where.members},
+          {"package", file.package ? Json(report.packages[*file.package].name) : Json()},
+          {"part", to_string(file.part)},
+          {"waived", file.waivers.count(index) > 0},
           {"gpu", target.gpu},
           {"compute_capability", target.sm != 0 ? Json(compute_capability(target.sm)) : Json()},
           {"driver", target.driver ? Json(target.driver->name) : Json()},
@@ -61,6 +68,38 @@ Json nodes_json(const check::NodeLists& nodes) {
   return {{"runs", fleet::to_hostlist(nodes.runs)},
           {"fails", fleet::to_hostlist(nodes.fails)},
           {"unknown", fleet::to_hostlist(nodes.unknown)}};
+}
+
+Json packages_json(const check::CheckReport& report) {
+  Json list = Json::array();
+  for (std::size_t i = 0; i < report.targets.size() && !report.packages.empty(); ++i) {
+    const compat::Target& target = report.targets[i];
+    const std::string hostlist = fleet::to_hostlist(target.hosts);
+    for (const check::PackageResult& result : summarize(report, i)) {
+      if (!result.package) continue;
+      const check::Package& package = report.packages[*result.package];
+      list.push_back({{"name", package.name},
+                      {"version", package.version},
+                      {"gpu", target.gpu},
+                      {"driver", target.driver ? Json(target.driver->name) : Json()},
+                      {"hostlist", hostlist},
+                      {"verdict", result.verdict()},
+                      {"findings", json_of(result.findings)}});
+    }
+  }
+  return list;
+}
+
+Json waived_json(const check::CheckReport& report) {
+  Json list = Json::array();
+  for (const check::Waived& waived : list_waived(report)) {
+    Json files = Json::array();
+    for (const check::FileReport* file : waived.files) files.push_back(file->where.str());
+    list.push_back({{"rule", waived.rule->str()},
+                    {"reason", text_or_null(waived.rule->reason)},
+                    {"files", files}});
+  }
+  return list;
 }
 
 Json module_json(const CodeModule& module) {
@@ -132,12 +171,15 @@ void print_check_json(const check::CheckReport& report) {
   hosts.reserve(report.targets.size());
   for (const compat::Target& target : report.targets) hosts.push_back(hosts_json(target));
   const check::NodeLists nodes = check::list_nodes(report);
-  StreamedList results(
-      {{"schema", json_schema}, {"nodes", nodes_json(nodes)}, {"exclude", nodes.exclude()}},
-      "results");
+  StreamedList results({{"schema", json_schema},
+                        {"nodes", nodes_json(nodes)},
+                        {"exclude", nodes.exclude()},
+                        {"packages", packages_json(report)},
+                        {"waived", waived_json(report)}},
+                       "results");
   for (const check::FileReport& file : report.files) {
     for (std::size_t i = 0; i < report.targets.size(); ++i) {
-      std::string result = dump(result_json(file.where, report.targets[i], file.on_target[i]));
+      std::string result = dump(result_json(report, file, i));
       result.pop_back();
       results.begin_item();
       print_raw(result);

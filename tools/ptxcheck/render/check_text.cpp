@@ -9,6 +9,7 @@
 
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
+#include "render/job_text.hpp"
 #include "render/nodes.hpp"
 #include "render/terminal.hpp"
 
@@ -24,10 +25,10 @@ constexpr std::size_t most_unreadable = 5;
 constexpr std::size_t screen_width = 100;
 constexpr std::size_t name_width = 48;
 
-Colour colour_of(const Assessment& result, bool strict) {
-  if (result.verdict == Verdict::no_device_code) return Colour::none;
-  constexpr Colour by_status[] = {Colour::green, Colour::red, Colour::red, Colour::yellow};
-  return by_status[check::status_of(result, strict)];
+Colour colour_of(const check::FileReport& file, std::size_t target) {
+  const bool is_idle =
+      file.part == check::Part::data || file.on_target[target].verdict == Verdict::no_device_code;
+  return is_idle ? Colour::none : colour_of_status(file.status(target));
 }
 
 std::string headline(const Assessment& result) {
@@ -72,7 +73,7 @@ void print_in_full(Terminal& out, const check::CheckReport& report, const check:
     const Assessment& result = file.on_target[i];
     out.put(file.where.str())
         .put(once ? ": " : " on " + describe(report.targets[i], hosts[i]) + ": ");
-    out.put(headline(result), colour_of(result, report.strict)).line();
+    out.put(headline(result), colour_of(file, i)).line();
     for (const Finding& finding : result.findings) out.finding(finding, "  ");
     if (!verbose) continue;
     for (const std::string& kernel : result.kernels) out.line("  kernel: " + kernel);
@@ -122,26 +123,24 @@ void print_by_nodes(Terminal& out, const check::CheckReport& report, const Label
   for (std::size_t i = 0; i < report.targets.size(); ++i) {
     const Assessment& result = file.on_target[i];
     const bool starred = result.verdict == Verdict::partial && result.deliberate;
-    rows.push_back(
-        {{hosts[i].empty() ? "-" : hosts[i]},
-         {describe(report.targets[i])},
-         {starred ? headline(result) : cell_text(result), colour_of(result, report.strict)}});
+    rows.push_back({{hosts[i].empty() ? "-" : hosts[i]},
+                    {describe(report.targets[i])},
+                    {starred ? headline(result) : cell_text(result), colour_of(file, i)}});
   }
   out.table(rows);
 }
 
-auto gravity(const check::FileReport& file, bool strict) {
+auto gravity(const check::FileReport& file) {
   std::pair<int, Verdict> worst{0, Verdict::no_device_code};
-  for (const Assessment& result : file.on_target) {
-    worst = std::max(worst,
-                     {check::weight_of_status(check::status_of(result, strict)), result.verdict});
+  for (std::size_t i = 0; i < file.on_target.size(); ++i) {
+    worst = std::max(worst, {check::weight_of_status(file.status(i)), file.on_target[i].verdict});
   }
   return worst;
 }
 
-std::string count_verdicts(const std::vector<const check::FileReport*>& files, bool strict) {
+std::string count_verdicts(const std::vector<const check::FileReport*>& files) {
   std::map<Verdict, std::size_t, std::greater<>> counts;
-  for (const check::FileReport* file : files) ++counts[gravity(*file, strict).second];
+  for (const check::FileReport* file : files) ++counts[gravity(*file).second];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts)
@@ -164,7 +163,7 @@ void print_table(Terminal& out, const check::CheckReport& report,
         rows.emplace_back(Terminal::Row{{verbose ? name : keep_end(name, name_width)}});
     for (const Column& column : columns) {
       const Assessment& result = files[i]->on_target[column.target];
-      row.push_back({cell_text(result), colour_of(result, report.strict)});
+      row.push_back({cell_text(result), colour_of(*files[i], column.target)});
       starred = starred || ends_with(row.back().text, "*");
     }
   }
@@ -174,7 +173,7 @@ void print_table(Terminal& out, const check::CheckReport& report,
   if (starred) out.line("* on purpose: the missing kernels look meant for other GPUs");
   if (files.size() > 1) {
     out.line(fmt::format("{}, at their worst: {}", counted(files.size(), "file"),
-                         count_verdicts(files, report.strict)));
+                         count_verdicts(files)));
   }
 }
 
@@ -195,10 +194,11 @@ std::vector<Cause> collect_causes(const check::CheckReport& report,
   std::map<std::tuple<Severity, std::string, std::size_t>, std::size_t> index;
   std::size_t unreadable = 0;
   for (const check::FileReport* file : files) {
+    if (file->part == check::Part::data) continue;
     const bool is_unreadable = file->on_target[0].verdict == Verdict::unreadable;
     const std::size_t own_entry = is_unreadable ? std::min(++unreadable, most_unreadable) : 0;
     for (std::size_t i = 0; i < report.targets.size(); ++i) {
-      const bool gap_fails = report.strict && file->on_target[i].verdict == Verdict::partial;
+      const bool gap_fails = file->strict && file->on_target[i].verdict == Verdict::partial;
       for (const Finding& finding : file->on_target[i].findings) {
         if (finding.severity == Severity::info && !gap_fails) continue;
         const auto [entry, is_new] =
@@ -228,9 +228,8 @@ void print_results(Terminal& out, const check::CheckReport& report, bool verbose
     std::vector<const check::FileReport*> worst_first;
     worst_first.reserve(report.files.size());
     for (const check::FileReport& file : report.files) worst_first.push_back(&file);
-    std::stable_sort(worst_first.begin(), worst_first.end(), [&](const auto* a, const auto* b) {
-      return gravity(*a, report.strict) > gravity(*b, report.strict);
-    });
+    std::stable_sort(worst_first.begin(), worst_first.end(),
+                     [&](const auto* a, const auto* b) { return gravity(*a) > gravity(*b); });
     print_table(out, report, worst_first, hosts, verbose);
     if (!verbose) return print_causes(out, collect_causes(report, worst_first));
     out.line();
@@ -243,7 +242,12 @@ void print_results(Terminal& out, const check::CheckReport& report, bool verbose
 
 void print_check_text(const check::CheckReport& report, bool verbose) {
   Terminal out(stdout);
-  print_results(out, report, verbose);
+  // A file that was named is shown as itself, whichever package it is part of.
+  const bool has_packages = std::any_of(
+      report.files.begin(), report.files.end(),
+      [&](const check::FileReport& file) { return file.package && file.where.was_found; });
+  has_packages ? print_job(out, report, verbose) : print_results(out, report, verbose);
+  print_waived(out, report, verbose);
   print_node_lists(out, check::list_nodes(report));
 }
 

@@ -60,6 +60,15 @@ Json json_of_compilers(const doctor::Facts& facts) {
   return compilers;
 }
 
+Json json_of_runtime_compilers(const doctor::Facts& facts) {
+  Json list = Json::array();
+  for (const auto& [path, compiler] : facts.runtime_compilers) {
+    list.push_back(
+        {{"name", to_string(compiler.kind)}, {"release", compiler.release.str()}, {"path", path}});
+  }
+  return list;
+}
+
 Json json_of_cufft(const doctor::Facts& facts) {
   Json copies = Json::array();
   for (const cufft::Copy& copy : facts.cufft_copies) {
@@ -93,6 +102,7 @@ void print_doctor_json(const compat::Tables& tables, const doctor::Facts& facts,
                   {"toolkits", json_of_toolkits(facts)},
                   {"host_compilers", json_of_compilers(facts)},
                   {"libdevice", or_null(facts.libdevice)},
+                  {"runtime_compilers", json_of_runtime_compilers(facts)},
                   {"cufft", json_of_cufft(facts)},
                   {"variables", facts.variables},
                   {"findings", json_of(findings)}}) +

@@ -125,6 +125,9 @@ std::vector<Section> sections(const compat::Tables& tables, const Facts& facts) 
   for (const auto& [name, value] : facts.variables) {
     variables.push_back(fmt::format("{}={}", name, value));
   }
+  Lines runtime_compilers;
+  for (const auto& [path, compiler] : facts.runtime_compilers)
+    runtime_compilers.push_back(compiler.str() + ", " + path);
   Lines programs;
   if (const doctor::InstalledToolkit* winner = facts.winner()) {
     programs = {winner->nvcc + (winner->ptxas.empty() ? "" : ", with " + winner->ptxas)};
@@ -140,6 +143,7 @@ std::vector<Section> sections(const compat::Tables& tables, const Facts& facts) 
           {"nvcc", programs},
           {"Host compilers", compiler_lines(facts)},
           {"libdevice", {facts.libdevice.empty() ? "none" : facts.libdevice}},
+          {"JIT compilers", runtime_compilers},
           {"cuFFT", cufft_lines(facts)},
           {"Variables", or_else(variables, "none that changes loading or building")}};
 }

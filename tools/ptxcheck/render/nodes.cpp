@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/exit_status.hpp"
 #include "base/text.hpp"
 
 namespace fdtdk::cli {
@@ -36,6 +37,26 @@ void print_node_lists(Terminal& out, const check::NodeLists& nodes) {
   if (nodes.runs.size() == nodes.size()) return;
   out.line(nodes.runs.empty() ? "No node is left for sbatch:" : "To keep off these, give sbatch:");
   out.line("--exclude=" + as_shell_word(nodes.exclude()));
+}
+
+int print_exclude(const check::CheckReport& report) {
+  const check::NodeLists nodes = check::list_nodes(report);
+  const int status = status_of(report);
+  const char* problem =
+      status == exit_status::bad_input ? "an input is unreadable"
+      : nodes.misses_nodes             ? "it may not run on some targets that have no host name"
+      : nodes.size() > 0 && nodes.runs.empty() ? "it is not known to run on any node"
+      : nodes.size() == 0 && status != exit_status::success
+          ? "there is no device code that must run"
+          : nullptr;
+  if (problem == nullptr) {
+    Terminal(stdout).line(nodes.exclude());
+    return exit_status::success;
+  }
+  Terminal(stderr).line(fmt::format(
+      "ptxcheck: no list for sbatch, since {}; leave out --print-exclude to see the report",
+      problem));
+  return status;
 }
 
 }  // namespace fdtdk::cli

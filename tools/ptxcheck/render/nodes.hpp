@@ -9,4 +9,7 @@ namespace fdtdk::cli {
 /// targets without host names.
 void print_node_lists(Terminal& out, const check::NodeLists& nodes);
 
+/// Prints the list alone, and returns 0, or else says on standard error why sbatch must not use it.
+int print_exclude(const check::CheckReport& report);
+
 }  // namespace fdtdk::cli

@@ -10,6 +10,11 @@ namespace fdtdk::cli {
 
 enum class Colour { none, green, yellow, red, bold };
 
+inline Colour colour_of_status(int exit_status) {
+  constexpr Colour colours[] = {Colour::green, Colour::red, Colour::red, Colour::yellow};
+  return colours[exit_status];
+}
+
 /// Text for people. Whatever passes through here has its control characters escaped.
 class Terminal {
  public:

@@ -47,6 +47,19 @@ void lower_ptx_version(std::string& text, Version isa) {
   text.replace(lexer.token_offset(), length, isa.str());
 }
 
+void set_ptx_target(std::string& text, Arch target) {
+  const Region bytes(borrow_bytes(text));
+  PtxLexer lexer(bytes);
+  std::string_view token = lexer.next();
+  while (!token.empty() && !starts_with(token, "sm_")) token = lexer.next();
+  if (token.empty()) damaged("PTX header", 0, "it names no architecture such as sm_80");
+  text.replace(lexer.token_offset(), token.size(), "sm_" + target.str());
+}
+
+void replace_non_ascii(std::string& text) {
+  std::replace_if(text.begin(), text.end(), [](unsigned char byte) { return byte >= 0x80; }, '?');
+}
+
 std::set<std::string> drop_ptx_pragmas(std::string& text, const std::set<std::string>& names) {
   const std::string_view whole = text;
   const Region bytes(borrow_bytes(whole));

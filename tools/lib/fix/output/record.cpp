@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "check/packages.hpp"
 
 namespace fdtdk::fix {
 namespace {
@@ -34,18 +35,11 @@ std::string record_hash(const binary::Region& bytes) {
   return text.substr(0, text.find('='));
 }
 
-std::string unquote(std::string_view field) {
-  if (field.size() < 2 || field.front() != '"') return std::string(field);
-  std::string text;
-  for (std::size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1) text += field[i];
-  return text;
-}
-
-// Only the path can hold a comma, so the other two fields are found from the end.
 std::string update_line(std::string_view line, const ChangedFile& changed) {
   const std::string_view before_size = line.substr(0, line.rfind(','));
   const std::string_view path = before_size.substr(0, before_size.rfind(','));
-  const auto bytes = path.size() < before_size.size() ? changed(unquote(path)) : std::nullopt;
+  const auto bytes =
+      path.size() < before_size.size() ? changed(check::path_in_record(line)) : std::nullopt;
   if (!bytes) return std::string(line);
   return std::string(path) + ",sha256=" + record_hash(*bytes) + "," +
          std::to_string(bytes->size()) + (ends_with(line, "\r") ? "\r" : "");

@@ -23,10 +23,6 @@ void carry_out(Piece& piece, const Recipe& recipe, const Apply& apply) {
   piece.is_unverified = piece.is_unverified || recipe.is_unverified();
 }
 
-bool has_mark(const Piece& piece) {
-  return !piece.module.is_fatbin && piece.module.images.front().has_byte_order_mark;
-}
-
 bool is_link_input(const Piece& piece) {
   return piece.module.role == Role::relocatable;
 }
@@ -239,14 +235,12 @@ std::vector<std::size_t> ModuleFixer::targets_to_serve(const Task& task) const {
 
 bool ModuleFixer::has_work(const Task& task) const {
   const std::vector<std::size_t> order = targets_to_serve(task);
-  return has_mark(task.pieces.front()) ||
-         std::any_of(order.begin(), order.end(), [&](std::size_t target) {
-           return Attempt(*this, target, task).has_work(task);
-         });
+  return std::any_of(order.begin(), order.end(), [&](std::size_t target) {
+    return Attempt(*this, target, task).has_work(task);
+  });
 }
 
 void ModuleFixer::fix(Task& task, const Apply& apply) const {
-  if (has_mark(task.pieces.front())) carry_out(task.pieces.front(), {}, apply);
   for (const std::size_t target : targets_to_serve(task)) {
     const Attempt attempt(*this, target, task);
     if (!attempt.has_work(task)) continue;

@@ -20,8 +20,10 @@ std::string shape_of(const CodeModule& module, const Surroundings& around, std::
                                   module.is_fatbin, to_string(module.role),
                                   module.alternative ? module.alternative->format : 0);
   for (const Image& image : module.images) {
-    shape += fmt::format(";{} {} {} {} {}", arch_name(image), to_string(image.compression),
-                         text(image.ptx_isa), text(image.toolkit), binary::is_readable(image));
+    shape += fmt::format(";{} {} {} {} {} {} {} {}", arch_name(image), to_string(image.compression),
+                         text(image.ptx_isa), text(image.toolkit), binary::is_readable(image),
+                         image.has_byte_order_mark, image.has_non_ascii,
+                         image.text_target.value_or(image.arch).str());
   }
   return shape;
 }
@@ -106,6 +108,11 @@ class Planner::Search {
       Recipe recipe{image, std::nullopt, ptxas, {platform_.sm, ptx.arch.suffix},
                     true,  false,        {},    {}};
       if (lowered) recipe.isa = isa;
+      if (ptx.text_target && ptx.text_target->sm == platform_.sm) {
+        recipe.arch = *ptx.text_target;
+      } else if (ptx.text_target) {
+        recipe.text_target = ptx.arch;
+      }
       if (around_.pinned) recipe.codec = Compression::lz4;
       if ((isa < *ptx.ptx_isa) != lowered || !has_its_target(ptx, isa) ||
           !builds_for(tables_, ptxas, recipe.arch)) {
@@ -125,10 +132,13 @@ class Planner::Search {
     const Image& ptx = module_.images[image];
     Recipe recipe = rewritten(image);
     const Version isa = tables_.isa_of(platform_.driver.cuda);
-    if (isa < *ptx.ptx_isa) {
-      recipe.isa = isa;
-      recipe.stores_lowered = true;
-      if (!choose_verifier(ptx, recipe) && !planner_.wishes_.unverified) return;
+    if (ptx.text_target && ptx.text_target->sm != platform_.sm) recipe.text_target = ptx.arch;
+    if (isa < *ptx.ptx_isa || recipe.text_target) {
+      recipe.isa = std::min(isa, *ptx.ptx_isa);
+      const bool may_go_unverified = planner_.wishes_.unverified && !recipe.text_target;
+      if (!choose_verifier(ptx, recipe) && !may_go_unverified) return;
+      if (recipe.isa == ptx.ptx_isa) recipe.isa.reset();
+      recipe.stores_lowered = recipe.isa.has_value();
     }
     offer(recipe);
   }

@@ -32,7 +32,8 @@ CodeModule after(const CodeModule& module, const Recipe& recipe) {
   } else {
     Image& source = changed.images[recipe.source];
     source.compression = recipe.codec;
-    source.has_byte_order_mark = false;
+    source.has_byte_order_mark = source.has_non_ascii = false;
+    if (recipe.text_target) source.text_target.reset();
   }
   for (const std::size_t image : recipe.dropped) {
     changed.images.erase(changed.images.begin() + static_cast<std::ptrdiff_t>(image));
@@ -48,6 +49,14 @@ std::vector<Step> steps_of(const CodeModule& module, const Recipe& recipe) {
   const Image& source = module.images[recipe.source];
   std::vector<Step> steps;
   if (source.has_byte_order_mark) steps.push_back({"drop-mark", "drop the byte order mark"});
+  if (source.has_non_ascii) steps.push_back({"make-ascii", "replace the bytes that are not ASCII"});
+  if (recipe.text_target) {
+    steps.push_back(
+        {"retarget", fmt::format("correct the .target of {}the PTX from sm_{} to its header's "
+                                 "sm_{}, verified by ptxas {}",
+                                 recipe.adds_sass ? "a copy of " : "", source.text_target->str(),
+                                 recipe.text_target->str(), recipe.ptxas->release.str())});
+  }
   if (recipe.isa) steps.push_back({"lower", describe_lowering(source, recipe)});
   if (recipe.adds_sass) {
     steps.push_back(

@@ -22,6 +22,9 @@ struct Recipe {
   bool stores_lowered = false;
   Compression codec = Compression::none;  ///< Of the new SASS, or else of the source.
   std::vector<std::size_t> dropped;       ///< Images that would hide it, in descending order.
+  /// Takes the place of a .target that contradicts the header: in the copy that is assembled if
+  /// SASS is added, and else in the stored PTX.
+  std::optional<Arch> text_target = {};
 
   bool is_unverified() const { return isa && !ptxas; }
 };

@@ -38,6 +38,12 @@ class Surveyor {
     }
   }
 
+  /// No probe can see these.
+  std::string declared_compat_libraries(const std::string& host) {
+    const Fleet& entries = earlier_[host];
+    return entries.empty() ? "" : entries.front().forward_compatibility;
+  }
+
   // More than one entry only where somebody listed the node twice.
   Fleet entries_for(const ProbedNode& node) {
     const auto configured = gpus_of_types(names_, node.slurm.gpu_types);
@@ -160,6 +166,7 @@ Survey make_survey(const compat::Tables& tables, const std::vector<ProbedNode>& 
   for (const ProbedNode& node : nodes) {
     for (FleetEntry& entry : surveyor.entries_for(node)) {
       entry.hosts = {node.slurm.name};
+      entry.forward_compatibility = surveyor.declared_compat_libraries(node.slurm.name);
       survey.fleet.push_back(std::move(entry));
     }
   }

@@ -1,0 +1,155 @@
+#include "advice/packages.hpp"
+
+#include <fmt/format.h>
+
+#include "advice/installers.hpp"
+#include "advice/known_packages.hpp"
+#include "advice/pytorch.hpp"
+#include "base/text.hpp"
+
+namespace fdtdk::advice {
+namespace {
+
+std::string install_requirement(const PackageId& package, const std::string& requirement) {
+  return (package.from_conda ? "conda install " : "pip install ") + shell_quote(requirement);
+}
+
+/// The newest release whose code this GPU and driver take, its PTX included.
+std::optional<Version> newest_serving_cuda(const compat::Tables& tables,
+                                           const compat::Target& target) {
+  compat::Target with_driver = target;
+  if (!target.driver)
+    with_driver.driver = compat::parse_driver(tables, "latest", target.os, target.sm);
+  with_driver.jit = {};
+  return working_release(tables, {CompilerKind::nvrtc, {}}, compat::Output::ptx, with_driver);
+}
+
+std::optional<std::string> build_for_major(const PackageId& package, int major) {
+  const BuildName* row = row_of(KnownPackages::builtin().builds, package.name);
+  if (row == nullptr || package.from_conda || major < row->first_major) return std::nullopt;
+  std::string name = row->install;
+  const std::pair<std::string, std::string> values[] = {
+      {"<major>", std::to_string(major)},
+      {"<stem>", package.name.substr(0, package.name.rfind('-'))},
+      {"<name>", package.name}};
+  for (const auto& [key, value] : values) {
+    if (const auto at = name.find(key); at != std::string::npos)
+      name.replace(at, key.size(), value);
+  }
+  // From CUDA 13 on, the toolkit's wheels have no suffix.
+  if (major >= 13 && starts_with(package.name, "nvidia-")) return std::nullopt;
+  return fmt::format("install its build for CUDA {}: pip uninstall {} && {}", major,
+                     shell_quote(package.name), install_requirement(package, name));
+}
+
+std::optional<std::string> release_for_gpu(const PackageId& package, int sm) {
+  for (const ServingReleases& row : KnownPackages::builtin().releases) {
+    if (row.packages.match(package.name) && row.from_sm <= sm && sm <= row.to_sm) {
+      return install_requirement(package, package.name + row.requirement);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string compiler_requirement(RuntimeCompiler compiler, bool or_later) {
+  // In the order of enum CompilerKind. Before CUDA 13, NVVM came in the wheel of ptxas.
+  const bool has_suffix = compiler.release.major < 13;
+  const char* const wheels[] = {"nvidia-cuda-nvrtc", "nvidia-nvjitlink",
+                                has_suffix ? "nvidia-cuda-nvcc" : "nvidia-nvvm",
+                                "nvidia-cuda-nvcc"};
+  const char* wheel = wheels[static_cast<int>(compiler.kind)];
+  const Version release = compiler.release;
+  if (!or_later) return wheel_requirement(wheel, release.major, release.str());
+  return fmt::format("'{}>={},<{}'", wheel_requirement(wheel, release.major, ""), release.str(),
+                     release.major + 1);
+}
+
+std::string point_to_other_ptxas(const std::string& variable, Version release) {
+  const std::string folder = "~/ptxas-" + release.str();
+  return fmt::format(
+      "pip install --no-deps --target {0} {1} && export {2}={0}/nvidia/{3}/bin/ptxas", folder,
+      compiler_requirement({CompilerKind::ptxas, release}, false), variable,
+      release.major < 13 ? "cuda_nvcc" : fmt::format("cu{}", release.major));
+}
+
+}  // namespace
+
+std::string replace_package(const compat::Tables& tables, const PackageId& package, Misfit misfit,
+                            std::optional<int> built_with, const compat::Target& target) {
+  if (package.name == "torch" && !package.from_conda) {
+    const Cpu cpu = target.processor == "aarch64" ? Cpu::aarch64 : Cpu::x86_64;
+    if (auto fix = install_torch_advice(tables, {target}, package.version, cpu)) return *fix;
+  }
+  const auto cuda = newest_serving_cuda(tables, target);
+  if (const auto named = cuda_major_in_name(package.name)) built_with = named;
+  const compat::Architecture* gpu = tables.architecture(target.sm);
+  const bool major_is_too_new = cuda && built_with > cuda->major;
+  const bool major_is_too_old =
+      cuda && built_with && gpu != nullptr && built_with < gpu->first_toolkit.major;
+  if (major_is_too_new || major_is_too_old) {
+    if (auto fix =
+            build_for_major(package, major_is_too_new ? cuda->major : gpu->first_toolkit.major))
+      return *fix;
+  } else if (misfit != Misfit::driver_too_old) {
+    if (auto fix = release_for_gpu(package, target.sm)) return *fix;
+  }
+  const std::string name = shell_quote(package.name);
+  if (package.from_conda && cuda && (major_is_too_new || misfit == Misfit::driver_too_old)) {
+    return fmt::format("conda install {} 'cuda-version<={}'", name, cuda->str());
+  }
+  const std::string capability = "compute capability " + compute_capability(target.sm);
+  if (misfit == Misfit::gpu_too_new) {
+    return fmt::format("try a later release, for {}: {} {}", capability,
+                       package.from_conda ? "conda update" : "pip install --upgrade", name);
+  }
+  const std::string wanted = misfit == Misfit::driver_too_old && cuda
+                                 ? "built with CUDA " + cuda->str() + " or older"
+                                 : "with " + capability;
+  return fmt::format("try an earlier release, {}: {}", wanted,
+                     install_requirement(package, package.name + "<" + package.version));
+}
+
+std::string replace_nvidia_library(const compat::Tables& tables, const compat::Target& target) {
+  const auto cuda = newest_serving_cuda(tables, target);
+  return "use a release of this library that has the GPU" +
+         (cuda ? ", for CUDA " + cuda->str() + " or older" : "");
+}
+
+std::string install_compiler(RuntimeCompiler compiler, bool with_conda, bool or_later) {
+  if (!with_conda) return "pip install " + compiler_requirement(compiler, or_later);
+  constexpr const char* packages[] = {"cuda-nvrtc", "libnvjitlink", "cuda-nvcc-impl",
+                                      "cuda-nvcc-tools"};
+  const bool is_split = compiler.release.major >= 12;
+  return fmt::format("conda install {} 'cuda-version{}{}'",
+                     is_split ? packages[static_cast<int>(compiler.kind)] : "cudatoolkit",
+                     or_later ? ">=" : "=", compiler.release.str());
+}
+
+std::string replace_compiler(const compat::Tables& tables, RuntimeCompiler compiler,
+                             compat::Output output, const PackageId* user,
+                             const PackageId* provider, const compat::Target& target) {
+  const auto release = working_release(tables, compiler, output, target);
+  if (!release) return "use another GPU or driver, since no release of the compiler serves these";
+  const KnownPackages& known = KnownPackages::builtin();
+  const CompilerUser* row = user != nullptr ? row_of(known.compiler_users, user->name) : nullptr;
+  const bool is_bundled = provider != nullptr && !known.compilers.match(provider->name);
+  if (user != nullptr && is_bundled && *release > compiler.release) {
+    if (auto fix = release_for_gpu(*user, target.sm)) return *fix;
+  }
+  if (row != nullptr && !row->variable.empty())
+    return point_to_other_ptxas(row->variable, *release);
+  // A library's name has its major version, so that another one takes another build of its user.
+  const bool changes_major = release->major != compiler.release.major;
+  const RuntimeCompiler wanted{compiler.kind, *release};
+  if (user != nullptr && (is_bundled || changes_major)) {
+    const Misfit misfit =
+        *release > compiler.release ? Misfit::gpu_too_new : Misfit::driver_too_old;
+    return replace_package(tables, *user, misfit, compiler.release.major, target);
+  }
+  if (changes_major) return "rebuild it with " + wanted.str();
+  if (provider != nullptr) return install_compiler(wanted, provider->from_conda);
+  return "put the folder of " + wanted.str() +
+         " first in LD_LIBRARY_PATH; it comes with: " + install_compiler(wanted, false);
+}
+
+}  // namespace fdtdk::advice

@@ -1,0 +1,60 @@
+#pragma once
+
+// Which package a file belongs to, by pip's RECORD and conda's lists.
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "advice/packages.hpp"
+#include "scan/walk.hpp"
+
+namespace fdtdk::check {
+
+struct Package : advice::PackageId {
+  scan::Location metadata;
+  std::set<std::string> requirements;  ///< The normalized names of those that it depends on.
+  /// The same for all that are installed together. Empty for a wheel or a conda archive.
+  std::string environment;
+  bool is_input = false;  ///< Its metadata lies among the inputs, and not only above them.
+};
+
+struct Ownership {
+  std::size_t package;
+  std::string path;  ///< Within the package.
+};
+
+/// Whether PackageIndex::add wants this file.
+bool is_package_metadata(const scan::Location& where);
+
+/// The path in a line of a RECORD, which is CSV.
+std::string path_in_record(std::string_view line);
+
+class PackageIndex {
+ public:
+  /// Metadata that makes no sense is passed over, and its files belong to nobody.
+  void add(const scan::Location& where, std::string_view bytes, bool is_input);
+  /// Adds the packages that are installed in the folders above a path on disk.
+  void look_above(const std::string& path);
+
+  std::optional<Ownership> owner(const scan::Location& where) const;
+  const std::vector<Package>& packages() const { return packages_; }
+
+ private:
+  std::size_t package_at(const std::string& key, const scan::Location& where, bool is_input);
+  void add_python(const scan::Location& where, std::string_view text, bool is_input);
+  void add_conda(const scan::Location& where, std::string_view text, bool is_input);
+
+  std::vector<Package> packages_;
+  std::vector<std::string> roots_;  ///< The folder that each package's paths start from.
+  std::map<std::string, std::size_t> by_metadata_;
+  /// By a hash of the place, since an environment lists hundreds of thousands.
+  std::unordered_map<std::size_t, std::size_t> by_file_;
+  std::map<std::string, std::size_t> by_archive_;  ///< Conda's archives, which own all within.
+  std::set<std::string> searched_folders_;
+};
+
+}  // namespace fdtdk::check

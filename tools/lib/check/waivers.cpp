@@ -1,0 +1,63 @@
+#include "check/waivers.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "advice/known_packages.hpp"
+#include "base/text.hpp"
+
+namespace fdtdk::check {
+namespace {
+
+bool matches_package(const std::string& pattern, const Package* package) {
+  if (package == nullptr) return false;
+  const std::size_t pin = pattern.find("==");
+  return advice::Patterns{{advice::normalized_name(pattern.substr(0, pin))}}.match(package->name) &&
+         (pin == std::string::npos ||
+          advice::Patterns{{pattern.substr(pin + 2)}}.match(package->version));
+}
+
+bool matches_file(const std::string& pattern, const scan::Location& where) {
+  const auto matches = [&](const std::string& whole, const std::string& path) {
+    return ::fnmatch(whole.c_str(), path.c_str(), FNM_LEADING_DIR) == 0;
+  };
+  const std::string plain =
+      ends_with(pattern, "/") ? pattern.substr(0, pattern.size() - 1) : pattern;
+  for (const std::string& path : {where.file, where.path()}) {
+    if (path == plain || matches(plain, path) || matches("*/" + plain, path)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<std::size_t> find_waiver(const Survey& survey, std::size_t index,
+                                       const compat::Assessment& result) {
+  const scan::Location& where = survey.apart.files[index].where;
+  const Package* package = survey.package_of(index);
+  const auto applies = [&](const Waiver& rule, const std::string& cause) {
+    if (!rule.any.empty()) {
+      // As a file, a bare word is a whole name, and not any folder above.
+      const bool is_path = contains(rule.any, "/") || contains(rule.any, "*") ||
+                           rule.any == where.name() || rule.any == where.file;
+      return rule.any == cause || matches_package(rule.any, package) ||
+             (is_path && matches_file(rule.any, where));
+    }
+    return (rule.cause.empty() || rule.cause == cause) &&
+           (rule.package.empty() || matches_package(rule.package, package)) &&
+           (rule.file.empty() || matches_file(rule.file, where));
+  };
+  const std::vector<Waiver>& rules = survey.policy.waivers;
+  std::optional<std::size_t> first;
+  for (const Finding& finding : result.findings) {
+    if (first && finding.severity != Severity::error) continue;
+    const auto rule = std::find_if(rules.begin(), rules.end(),
+                                   [&](const Waiver& one) { return applies(one, finding.cause); });
+    if (rule == rules.end()) return std::nullopt;
+    if (!first) first = rule - rules.begin();
+  }
+  return first;
+}
+
+}  // namespace fdtdk::check
