@@ -237,17 +237,21 @@ bool Solver::watch(std::optional<double> decay_ratio) {
   return decay.checks_below >= (media.poles.all.empty() ? 1 : 3);
 }
 
-Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
-                 const ProgressCallback& progress) {
+void Solver::require_runnable(std::int64_t steps, bool until_decayed) const {
   if (steps < 0) refuse(fmt::format("cannot run {} steps", steps));
   if (excitation.is_empty()) {
     refuse(fmt::format("the simulation has no source{}, so its fields would stay 0",
                        excitation.sources().empty() ? "" : " whose profile differs from 0"));
   }
-  if (decay_ratio && !std::isfinite(excitation.end())) {
+  if (until_decayed && !std::isfinite(excitation.end())) {
     refuse("a source never ends, so the fields cannot decay",
            {"run a number of steps, or give the Waveform its end"});
   }
+}
+
+Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
+                 const ProgressCallback& progress) {
+  require_runnable(steps, decay_ratio.has_value());
   prepare();
   known_peak_.reset();
   const std::int64_t between_checks =

@@ -54,6 +54,7 @@ class Solver {
 
  private:
   void require_the_same_scene();
+  void require_runnable(std::int64_t steps, bool until_decayed) const;
   void prepare();
   int sample_sources(int depth, std::array<double, steps_per_sweep>& strengths);
   void sweep(std::int64_t most_steps);

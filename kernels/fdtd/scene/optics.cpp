@@ -18,8 +18,7 @@ std::complex<double> permittivity_at(const Material& material, int axis, double 
 }
 
 WorkingBand::WorkingBand(const Lattice& lattice,
-                         const std::vector<std::optional<Spectrum>>& spectra)
-    : centre(0), low(HUGE_VAL), high(0) {
+                         const std::vector<std::optional<Spectrum>>& spectra) {
   // An impulse holds frequencies that no result is wanted at: these have 10 cells a wavelength.
   const double resolved = 0.1 / lattice.unit;
   double count = 0;

@@ -35,7 +35,7 @@ struct WorkingBand {
     return centre == other.centre && low == other.low && high == other.high;
   }
 
-  double centre, low, high;
+  double centre = 0, low = unbounded, high = 0;
 };
 
 /// What one component of E sees of a material.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <functional>
+#include <utility>
 
 #include "kernels/device_test.hpp"
 #include "kernels/fdtd/exact_solutions.hpp"
@@ -57,10 +58,10 @@ double worst_ratio(const std::vector<double>& found, const std::vector<double>& 
 class AbsorptionScene {
  public:
   /// The flux box reaches `reach` cells from the centre.
-  AbsorptionScene(const Device& device, double cell, std::int64_t reach, bool is_3d,
+  AbsorptionScene(Device device, double cell, std::int64_t reach, bool is_3d,
                   std::vector<double> frequencies)
       : grid({2 * (reach + 16), reach + 16, is_3d ? reach + 16 : 1}, Boundary::pml(10), cell),
-        device_(device),
+        device_(std::move(device)),
         box_{{16, 0, 0}, {16 + 2 * reach, reach, is_3d ? reach : 1}},
         frequencies_(std::move(frequencies)) {
     grid.faces[1].low = Boundary::pec();
@@ -131,8 +132,8 @@ class Metals : public DeviceTest {
 
 TEST_F(Metals, ASilverWireAbsorbsAsTheBesselSeriesSays) {
   const std::vector<double> frequencies = {1 / 0.5, 1 / 0.6, 1 / 0.7, 1 / 0.8, 1};
-  std::vector<double> exact;
-  for (const double f : frequencies) exact.push_back(wire_absorption(silver(), 0.1, f));
+  std::vector<double> exact = frequencies;
+  for (double& f : exact) f = wire_absorption(silver(), 0.1, f);
   EXPECT_NEAR(exact[0], 0.00415, 1e-5);
   for (const double cell : runs_in_full(device) ? std::vector{0.005, 0.0025} : std::vector{0.005}) {
     const AbsorptionScene scene(device, cell, std::llround(0.12 / cell), false, frequencies);
@@ -149,8 +150,8 @@ TEST_F(Metals, ASilverWireAbsorbsAsTheBesselSeriesSays) {
 // A staircase is of first order, and its error is largest on the flank of the plasmon.
 TEST_F(Metals, AGoldSphereAbsorbsAsMieSays) {
   const std::vector<double> frequencies = {1 / 0.45, 1 / 0.5, 1 / 0.55, 1 / 0.6, 1 / 0.7, 1 / 0.8};
-  std::vector<double> exact;
-  for (const double f : frequencies) exact.push_back(sphere_absorption(gold(), 0.05, f));
+  std::vector<double> exact = frequencies;
+  for (double& f : exact) f = sphere_absorption(gold(), 0.05, f);
   std::vector<std::pair<double, double>> cases = {{0.005, 0.7}};
   if (runs_in_full(device)) cases.insert(cases.end(), {{0.0025, 0.35}, {0.00125, 0.18}});
   for (const auto& [cell, tolerance] : cases) {
