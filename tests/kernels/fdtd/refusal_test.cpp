@@ -12,23 +12,23 @@ using namespace fdtd;
 
 using Refusal = DeviceTest;
 
-constexpr Index cells = {9, 8, 7};
+constexpr Index few_cells = {9, 8, 7};
 constexpr const char* invalid = "invalid-argument";
 
 Grid with_fixed_step() {
-  Grid grid(cells, Boundary::pec());
+  Grid grid(few_cells, Boundary::pec());
   grid.time_step = 0.55;
   return grid;
 }
 
 TEST_F(Refusal, OfABadGrid) {
   const auto with_step = [](double time_step) {
-    Grid grid(cells, Boundary::pec());
+    Grid grid(few_cells, Boundary::pec());
     grid.time_step = time_step;
     return grid;
   };
   const auto with_x = [](Faces faces, std::vector<double> spacing) {
-    Grid grid(cells, Boundary::pec());
+    Grid grid(few_cells, Boundary::pec());
     grid.faces[0] = faces;
     grid.spacing[0] = std::move(spacing);
     grid.time_step = 0.5;
@@ -42,8 +42,8 @@ TEST_F(Refusal, OfABadGrid) {
       {with_x(Boundary::pec(), {1, 1, 1, 1, 0.5, 1, 1, 1, 1}), "Courant limit of 0.40825"},
       {Grid({30, 0, 30}), "0 cells along y"},
       {Grid({30, 30, 20}), "the layers along z take 10 and 10 of the 20 cells"},
-      {Grid(cells, Boundary::pml(0)), "needs at least 1"},
-      {Grid(cells, Boundary::pml(2, -1)), "alpha -1"},
+      {Grid(few_cells, Boundary::pml(0)), "needs at least 1"},
+      {Grid(few_cells, Boundary::pml(2, -1)), "alpha -1"},
       {with_step(0.58), "Courant limit of 0.57735\n  fix: use a time step of 0.55"},
       {with_step(std::nan("")), "the time step is nan"}};
   for (const auto& item : cases)
@@ -71,7 +71,7 @@ TEST_F(Refusal, OfAGridTooLargeComesBeforeAnyWorkOnIt) {
 
 TEST_F(Refusal, OfABadPermittivity) {
   Simulation simulation(device, with_fixed_step());
-  std::vector<float> values(cells.x * cells.y * cells.z, 1);
+  std::vector<float> values(few_cells.x * few_cells.y * few_cells.z, 1);
   const auto set = [&] { simulation.set_permittivity(Component::ey, values); };
   EXPECT_TRUE(
       throws(invalid, "not Hx", [&] { simulation.set_permittivity(Component::hx, values); }));
@@ -82,7 +82,7 @@ TEST_F(Refusal, OfABadPermittivity) {
       {std::nanf(""), "is nan"},
       {0.5, "use a time step of 0.3889"}};
   for (const auto& [value, message] : cases) {
-    values[(cells.y + 2) * cells.z + 3] = value;
+    values[(few_cells.y + 2) * few_cells.z + 3] = value;
     EXPECT_TRUE(throws(invalid, message, set));
   }
   values.pop_back();
@@ -90,7 +90,7 @@ TEST_F(Refusal, OfABadPermittivity) {
 }
 
 TEST_F(Refusal, OfABadSourceOrRegion) {
-  Simulation simulation(device, Grid(cells, Boundary::pec()));
+  Simulation simulation(device, Grid(few_cells, Boundary::pec()));
   const Waveform pulse = gaussian_pulse(0.1, 5);
   const Box inside = Box::at({1, 1, 1});
   const std::pair<CurrentSource, const char*> cases[] = {
@@ -131,7 +131,7 @@ TEST_F(Refusal, OfABadDrawingKeepsTheLastOne) {
     EXPECT_TRUE(throws(invalid, item.second, [&] { simulation.draw({{ball, 2}, item.first}); }));
   EXPECT_FLOAT_EQ(simulation.permittivity(Component::ex, Box::at({4, 4, 4})).values[0], 3);
 
-  const std::vector<float> negative(cells.x * cells.y * cells.z, -1);
+  const std::vector<float> negative(few_cells.x * few_cells.y * few_cells.z, -1);
   EXPECT_TRUE(throws(invalid, "conductivity of Ex is -1 at (0, 0, 0)",
                      [&] { simulation.set_conductivity(Component::ex, negative); }));
   EXPECT_TRUE(throws(invalid, "array of Ex is -1",
@@ -217,7 +217,7 @@ TEST_F(Refusal, OfSamplesThatAliasTheSources) {
 }
 
 TEST_F(Refusal, OfABadPlaneSource) {
-  const Grid grid(cells, Boundary::pec());
+  const Grid grid(few_cells, Boundary::pec());
   Simulation simulation(device, grid);
   const Waveform pulse = gaussian_pulse(0.1, 5);
   const Plane plane = grid.plane(Axis::x, 4);
@@ -249,7 +249,7 @@ TEST_F(Refusal, OfABadPlaneSource) {
 }
 
 TEST_F(Refusal, OfABadMonitorOrStop) {
-  const Grid grid(cells, Boundary::pec());
+  const Grid grid(few_cells, Boundary::pec());
   Simulation simulation(device, grid);
   simulation.add_source({Component::ez, Box::at({1, 1, 1}), continuous_wave(0.1)});
   EXPECT_TRUE(
@@ -277,7 +277,7 @@ TEST_F(Refusal, OfABadMonitorOrStop) {
 }
 
 TEST_F(Refusal, OfAWaveformThatIsNotFiniteKeepsTheStepsBeforeIt) {
-  Simulation simulation(device, Grid(cells, Boundary::pec()));
+  Simulation simulation(device, Grid(few_cells, Boundary::pec()));
   simulation.add_source(
       {Component::ez, Box::at({1, 1, 1}), [](double time) { return std::sqrt(2 - time); }});
   EXPECT_TRUE(throws(invalid, "the waveform of source 0 is", [&] { simulation.run(10); }));
