@@ -47,6 +47,7 @@ install_test_packages() {
   wheel nvjitlink-12.4 nvidia-nvjitlink-cu12==12.4.127 manylinux2014_x86_64
   conda_environment "$deps/packages/compat-575" cuda-compat-impl=575.57.08
   conda_environment "$deps/packages/nvrtc-12.0" cuda-nvrtc=12.0
+  conda_environment "$deps/packages/nvrtc-13.2" cuda-nvrtc=13.2
   unpacked_wheel nvcc-11.8 nvidia-cuda-nvcc-cu11==11.8.89 manylinux2014_x86_64
   pypi_download fdtdz fdtdz==1.1.3
 }

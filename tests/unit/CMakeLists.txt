@@ -9,6 +9,7 @@ add_executable(
   fix_test.cpp
   fleet_csv_test.cpp
   gaps_test.cpp
+  job_test.cpp
   process_test.cpp
   properties_test.cpp
   readers_test.cpp

@@ -108,9 +108,13 @@ TEST_F(Refusal, ByTheDriverIsWhatPtxcheckPredictsAndPrints) {
       const nlohmann::json& finding = predicted.at("findings").at(0);
       EXPECT_EQ(finding.at("cause"), error.finding().cause);
       EXPECT_EQ(finding.at("message"), error.finding().message);
-      // The loader has no file that `ptxcheck fix` could take.
-      std::vector<std::string> fixes = finding.at("fixes");
-      if (fixes.at(0).rfind("ptxcheck fix ", 0) == 0) fixes.erase(fixes.begin());
+      // The loader has no file that `ptxcheck fix` could take, and its libcuda is loaded already.
+      std::vector<std::string> fixes;
+      for (const std::string fix : finding.at("fixes")) {
+        const bool is_for_a_job = fix.rfind("ptxcheck fix ", 0) == 0 ||
+                                  fix.find("forward-compatibility") != std::string::npos;
+        if (!is_for_a_job) fixes.push_back(fix);
+      }
       EXPECT_EQ(fixes, error.finding().fixes);
     }
   }

@@ -1,0 +1,288 @@
+"""check on environments: which package a file belongs to, and what of it must run."""
+
+import gzip
+import json
+
+from support.archives import tar, zipped
+from support.environment import SOURCE_DIR
+from support.job_case import SITE, JobCase, module, python_metadata
+from support.ptxcheck_case import recorded
+
+GENERAL = module("70 80 90")
+FLEET = """node,name,driver
+a100n[01-16],A100,535.104.05
+h100n[01-08],H100,580.65.06
+rtx[01-02],RTX 5090,580.65.06
+v100n[01-08],V100,535.104.05
+"""
+
+
+class OwnershipTest(JobCase):
+    def test_pip_conda_and_their_archives(self):
+        library = self.library("libk.so", [module("80")])
+        files = {"demo/libk.so": library}
+        self.install("Demo_Pkg", "1.0", files, site="target")
+        self.conda_install("demo-pkg", "1.0", files)
+        index = json.dumps({"name": "demo-pkg", "version": "1.0"}).encode()
+        self.write("a.whl", zipped({**files, **python_metadata("demo-pkg", "1.0", [*files])}))
+        self.write("a.tar.bz2", tar({**files, "info/index.json": index}))
+        self.write(
+            "a.conda",
+            zipped(
+                {"pkg-a.tar.zst": tar(files), "info-a.tar.zst": tar({"info/index.json": index})}
+            ),
+        )
+        for path in ("target", "target/demo", "env", "env/demo", "a.whl", "a.tar.bz2", "a.conda"):
+            with self.subTest(path):
+                self.assertEqual(
+                    self.packages(0, path, "--gpu=A100@535")["demo-pkg"]["verdict"], "runs"
+                )
+                result = self.packages(1, path, "--gpu=H100@580")["demo-pkg"]
+                self.assertEqual(
+                    (result["version"], result["gpu"], result["driver"], result["verdict"]),
+                    ("1.0", "H100", "580.65.06", "fails"),
+                )
+                self.assertRegex(
+                    result["findings"][0]["fixes"][0],
+                    "(pip install --upgrade|conda update) demo-pkg",
+                )
+
+    def test_condas_cache_is_no_part_of_its_environment(self):
+        self.conda_install("demo", "2.0", {"lib/libk.so": self.library("libk.so", [GENERAL])})
+        self.write("env/pkgs/demo-1.0/lib/libk.so", self.library("libk.so", [module("70")]))
+        self.assert_report(0, "env --gpu=H100@580")
+
+    def test_a_package_is_judged_with_its_neighbours_and_not_with_this_machine(self):
+        self.write("machine/libcurand.so.10", self.library("libcurand.so.10", [module("70")]))
+        self.install(
+            "user",
+            "1.0",
+            {"user/_C.so": self.library("_C.so", [GENERAL], links=["libcurand.so.10"])},
+        )
+        shell = {"LD_LIBRARY_PATH": str(self.folder / "machine")}
+        (result,) = self.check(0, "env", "--gpu=H100@580", env=shell)
+        self.assertIn("not checked: libcurand.so.10", result["findings"][0]["message"])
+        self.assert_report(3, "env --gpu=H100@580 --strict", "libcurand.so.10")
+        self.assert_report(
+            1, "env --gpu=H100@580 --env LD_LIBRARY_PATH=machine", "machine/libcurand"
+        )
+        self.install(
+            "nvidia-curand-cu12",
+            "10.3",
+            {"nvidia/libcurand.so.10": self.library("libcurand.so.10", [GENERAL])},
+        )
+        self.assertNotIn("warning", self.assert_report(0, "env --gpu=H100@580 --strict"))
+
+    def test_a_wheel_for_another_platform(self):
+        self.install("demo", "1.0", {"demo/libk.so": self.library("libk.so", [GENERAL])})
+        self.assert_report(
+            1, "env --gpu=H100@580 --os=windows", "wrong-platform", "build for Windows"
+        )
+        self.assert_report(1, "env --gpu=H100@580 --processor=ppc64le", "Linux on ppc64le")
+
+
+class WhatMustRunTest(JobCase):
+    def test_a_main_library_fails_whatever_links_to_it(self):
+        core = self.library("libcore.so", [module("80 90")] * 20)
+        addon = self.library("libaddon.so", [module("70 80 90", "addon")], links=["libcore.so"])
+        self.install("demo", "1.0", {"demo/libcore.so": core, "demo/libaddon.so": addon})
+        self.assert_report(
+            1, "env --gpu=V100@580", "demo 1.0 (libcore.so): no code for compute capability 7.0"
+        )
+
+    def test_one_of_several_builds_is_enough(self):
+        builds = {
+            f"demo/libq_{arch}.so": self.library(f"libq_{arch}.so", [module(arch)])
+            for arch in ("70", "80")
+        }
+        self.install("demo", "1.0", builds)
+        self.assert_report(0, "env --gpu=V100@580 --gpu=A100@580")
+        self.assert_report(1, "env --gpu=H100@580")
+
+    def test_an_extra_is_named_and_decides_only_under_strict(self):
+        main = self.library("_C.so", [GENERAL] * 8)
+        extra = self.library("_hopper_C.so", [module("90a", "wgmma")])
+        self.install("demo", "1.0", {"demo/_C.so": main, "demo/_hopper_C.so": extra})
+        self.assert_report(
+            0, "env --gpu=A100@580", "warning[for-newer-gpus]: demo 1.0 (_hopper_C.so)"
+        )
+        self.assert_report(1, "env --gpu=A100@580 --strict", "_hopper_C.so")
+
+    def test_what_need_not_run_neither_fails_nor_passes(self):
+        idle = {
+            "demo/tests/k.fatbin": module("90"),
+            "demo/__pycache__/k.pyc": b"data" + module("90", "other"),
+            "demo/libcupti.so.12": self.library("libcupti.so.12", [module("90", "count")]),
+            "demo/empty.json.gz": gzip.compress(b""),
+            "demo/broken.json.gz": gzip.compress(b"text" * 99)[:20],
+        }
+        self.install("demo", "1.0", idle)
+        self.assert_report(3, "env --gpu=H100@580", "no device code that must run")
+        self.install("other", "1.0", {"other/libk.so": self.library("libk.so", [GENERAL])})
+        self.assert_report(
+            0,
+            "env --gpu=A100@580",
+            "(libcupti.so.12): it would not run, but is needed only for profiling",
+        )
+        self.write(f"{SITE}/other/libk.so", self.library("libk.so", [GENERAL])[:900])
+        self.assert_report(2, "env --gpu=A100@580", "error[unreadable]: other 1.0 (libk.so)")
+
+    def test_an_empty_gzip_file_is_sound(self):
+        self.assert_verdict(
+            3, "no-device-code", self.write("a.gz", gzip.compress(b"")), "--gpu=H100@580"
+        )
+
+    def test_a_few_modules_of_a_large_library_are_a_warning_only_if_it_was_downloaded(self):
+        library = self.library(
+            "libbig.so", [GENERAL] * 60 + [recorded("cuda12.9-sm_70+compute_70.fatbin")] * 2
+        )
+        self.install("vendor", "1.0", {"vendor/libbig.so": library})
+        self.assert_report(0, "env --gpu=A100@535", "warning[ptx-too-new]", "in 2 of 62 modules")
+        self.assert_report(1, "env --gpu=A100@535 --strict")
+        self.assert_report(1, "made/libbig.so --gpu=A100@535", "error[ptx-too-new]")
+
+    def test_a_small_program_may_lack_no_module(self):
+        for special in ("80 90", "90a"):
+            program = self.program("app", [GENERAL, module(special, "other")])
+            self.assert_report(
+                1,
+                f"{program} --gpu=V100@580",
+                "rebuild with -gencode arch=compute_70",
+                "Kernels: other",
+            )
+
+    def test_a_programs_own_library_counts_by_default(self):
+        self.write("libsolve.so", self.library("libsolve.so", [module("90")]))
+        self.program("app", [GENERAL], "libsolve.so", "-Wl,-rpath,$ORIGIN")
+        self.assert_report(1, "app --gpu=A100@580", "libsolve.so on A100")
+        self.assert_report(0, "app --gpu=A100@580 --no-deps")
+        (self.folder / "libsolve.so").unlink()
+        self.assert_report(0, "app --gpu=A100@580", "app needs libsolve.so")
+        self.assert_report(3, "app --gpu=A100@580 --strict", "app needs libsolve.so")
+
+    def test_a_loose_file_in_another_folder_excuses_nothing(self):
+        self.write("project/release/k.fatbin", module("80"))
+        self.write("project/old/k.fatbin", module("90"))
+        self.assert_report(
+            1,
+            "project --gpu=H100@580",
+            "project/release/k.fatbin on H100 (9.0), driver 580.65.06: fails",
+        )
+
+
+class ReportTest(JobCase):
+    def setUp(self):
+        super().setUp()
+        self.write("fleet.csv", FLEET)
+        self.install(
+            "torch",
+            "2.7.1",
+            {"torch/libtorch_cuda.so": self.library("libtorch_cuda.so", [GENERAL])},
+        )
+        cudnn = self.library("libcudnn_ops.so.9", [module("80 90")])
+        self.install("nvidia-cudnn-cu12", "9.12.0.46", {"nvidia/libcudnn_ops.so.9": cudnn})
+
+    def test_a_line_for_each_group_of_nodes_and_what_to_install(self):
+        lines = self.assert_report(
+            1, "env --fleet fleet.csv --ignore nvidia-cudnn-cu12"
+        ).splitlines()
+        self.assertEqual(lines[0], "a100n[01-16],h100n[01-08],v100n[01-08]: runs")
+        self.assertEqual(lines[1], "rtx[01-02] (RTX 5090, driver 580.65.06): fails")
+        self.assertRegex(
+            lines[2],
+            r"^  error\[no-kernel-image\]: torch 2.7.1 .* no code for compute capability 12.0",
+        )
+        self.assertIn("fix: install its cu128 build: pip install torch==2.7.1+cu128", lines[3])
+        self.assertEqual(lines[4], "Waived by nvidia-cudnn-cu12: nvidia-cudnn-cu12 9.12.0.46")
+        self.assertEqual(lines[-1], "--exclude=rtx[01-02]")
+        report = self.assert_report(
+            1,
+            "env --fleet fleet.csv",
+            "v100n[01-08] (V100, driver 535.104.05): fails",
+            "fix: pip install 'nvidia-cudnn-cu12<9.11'",
+        )
+        self.assertNotIn("rebuild", report)
+        self.assertLess(len(self.assert_report(1, "env --fleet fleet.csv -v").splitlines()), 40)
+
+    def test_waivers(self):
+        for rule in (
+            "nvidia_cudnn_cu12",
+            "package:nvidia-*",
+            "package:nvidia-cudnn-cu12==9.12.*",
+            "libcudnn_ops.so.9",
+            "file:nvidia/",
+            "file:*.so.9",
+            "cause:no-kernel-image",
+            "no-kernel-image",
+        ):
+            with self.subTest(rule):
+                self.assert_report(
+                    0,
+                    f"env --gpu=V100@535 --ignore {rule}",
+                    f"Waived by {rule}: nvidia-cudnn-cu12 9.12",
+                )
+        for rule in (
+            "torch",
+            "env/other",
+            "lib",
+            "cause:ptx-too-new",
+            "package:nvidia-cudnn-cu12==9.10.*",
+        ):
+            with self.subTest(rule):
+                self.assert_report(
+                    1, f"env --gpu=V100@535 --ignore {rule}", f"Waived by {rule}: nothing"
+                )
+        self.assert_report(
+            2, "env --gpu=V100@535 --ignore file:", "names no package, file or cause"
+        )
+
+    def test_a_policy_file_of_schema_1(self):
+        stored = (SOURCE_DIR / "tests/data/policy-1.json").read_text()
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+            self.write("policy.json", stored.replace("\n", "\r\n").encode(encoding))
+            run = self.ptxcheck("check", "env", "--gpu=V100@535", "--policy=policy.json", "--json")
+            self.assertEqual(run.status, 0)
+            self.assertEqual(
+                run.json["waived"][0],
+                {
+                    "rule": "package:nvidia-cudnn-* cause:no-kernel-image",
+                    "reason": "we run no convolutions",
+                    "files": [f"{SITE}/nvidia/libcudnn_ops.so.9"],
+                },
+            )
+            self.assertEqual([p["verdict"] for p in run.json["packages"]], ["waived", "runs"])
+
+    def test_a_policy_that_is_not_understood_is_an_error(self):
+        for text, phrase in [
+            ("{", "it is not JSON"),
+            ('{"ignore": []}', 'it has no "schema"'),
+            ('{"schema": 2}', "reads only 1"),
+            ('{"schema": 1, "require-native": true}', 'unknown key "require-native"'),
+            ('{"schema": 1, "ignore": [{"reason": "all"}]}', "names no package, file or cause"),
+            ('{"schema": 1, "ignore": [{"pakage": "torch"}]}', 'unknown key "pakage"'),
+        ]:
+            self.write("policy.json", text)
+            self.assert_report(
+                2, "env --gpu=V100@535 --policy policy.json", "policy file policy.json", phrase
+            )
+
+    def test_require_native(self):
+        self.write("k", recorded("cuda12.0-sm_80+compute_80.fatbin"))
+        self.assert_report(0, "k --gpu=A100@580 --require-native")
+        self.assert_report(
+            1, "k --gpu=H100@580 --require-native", "not-precompiled", "--precompile"
+        )
+
+    def test_print_exclude_gives_a_list_or_fails(self):
+        def run(*arguments):
+            done = self.ptxcheck("check", "--print-exclude", *arguments)
+            self.assertEqual(done.stderr == "", done.status == 0, done.stderr)
+            return done.status, done.stdout
+
+        self.assertEqual(run("env", "--fleet=fleet.csv"), (0, "rtx[01-02],v100n[01-08]\n"))
+        self.assertEqual(run("env", "--fleet=fleet.csv", "--ignore=no-kernel-image"), (0, "\n"))
+        self.assertEqual(run("env", "missing", "--fleet=fleet.csv"), (2, ""))
+        self.assertEqual(run("env", "--fleet=missing.csv"), (2, ""))
+        self.assertEqual(run("fleet.csv", "--fleet=fleet.csv"), (3, ""))
+        self.assertEqual(run("env", "--gpu=V100@535"), (1, ""))
+        self.assertEqual(run(self.write("k", module("100")), "--fleet=fleet.csv"), (1, ""))
