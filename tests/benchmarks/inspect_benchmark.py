@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times ptxcheck beside cuobjdump on one library, and on a folder of 1 and of 10 copies of it."""
+"""Times ptxcheck beside cuobjdump on one library, on copies of it, and on an environment."""
 
 from __future__ import annotations
 
@@ -37,6 +37,7 @@ def main() -> None:
     for name in ("ptxcheck", "cuobjdump", "file"):
         parser.add_argument(name)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--environment", help="a folder to check against eight targets")
     options = parser.parse_args()
     check = ["check", "--gpu=H100@580"]
 
@@ -45,6 +46,25 @@ def main() -> None:
     for arguments in (["inspect"], ["inspect", "--json"], check):
         seconds, peak = measure([options.ptxcheck, *arguments, options.file], options.runs)
         report(" ".join(arguments), seconds, peak, f"{baseline / seconds:.0f} times faster")
+
+    if options.environment:
+        gpus = [
+            "V100@535",
+            "T4@570",
+            "A100@535",
+            "A40@550",
+            "L40S@550",
+            "H100@580",
+            "B200@580",
+            "RTX 5090@580",
+        ]
+        command = [
+            options.ptxcheck,
+            "check",
+            options.environment,
+            *(f"--gpu={gpu}" for gpu in gpus),
+        ]
+        report("check, the environment", *measure(command, options.runs))
 
     with tempfile.TemporaryDirectory() as folder:
         for copies in range(1, 11):

@@ -60,9 +60,26 @@ class ForwardCompatibilityTest(JobCase):
         self.assertEqual(
             [r["verdict"] for r in results], ["jit", "jit", "no-device-code", "no-device-code"]
         )
+        self.write("first.tar", docker_image(files, "LD_LIBRARY_PATH=/usr/local/cuda/compat"))
+        self.assert_report(1, "first.tar --gpu=RTX4090@535", "do not support this GPU")
+        for name, content in {**files, "etc/os-release": b""}.items():
+            self.write(f"root/{name}", content)
+        self.assert_report(1, "root --gpu=A100@535", "ptx-too-new")
+        self.assert_report(0, "root --gpu=A100@535 --env LD_LIBRARY_PATH=/usr/local/cuda/compat")
 
 
 class ContainerRulesTest(JobCase):
+    def test_an_images_variables_count(self):
+        stub = package("driver-stub", "lib/stubs/libcuda.so").read_bytes()
+        files = {"k": recorded("cuda12.0-sm_80+compute_80.fatbin"), "stubs/libcuda.so.1": stub}
+        for variable, status, phrase in [
+            ("A=1", 0, "jit"),
+            ("CUDA_DISABLE_PTX_JIT=1", 1, "jit-disabled"),
+            ("LD_LIBRARY_PATH=/stubs", 1, "hides the driver"),
+        ]:
+            self.write("image.tar", docker_image(files, variable))
+            self.assert_report(status, "image.tar --gpu=H100@580", phrase)
+
     def test_the_requirement_decides_whether_it_starts(self):
         self.write("image.tar", docker_image({"opt/k": module("80")}, "PATH=/bin", OFFICIAL))
         for target, status in {

@@ -63,6 +63,13 @@ class OwnershipTest(JobCase):
         (result,) = self.check(0, "env", "--gpu=H100@580", env=shell)
         self.assertIn("not checked: libcurand.so.10", result["findings"][0]["message"])
         self.assert_report(3, "env --gpu=H100@580 --strict", "libcurand.so.10")
+        self.install(
+            "lone",
+            "1.0",
+            {"_C.so": self.library("_C.so", links=[self.soname("libcurand.so.99")])},
+            site="lone",
+        )
+        self.assert_report(1, "lone --gpu=H100@580 --deps", "_C.so needs libcurand.so.99")
         self.assert_report(
             1, "env --gpu=H100@580 --env LD_LIBRARY_PATH=machine", "machine/libcurand"
         )
@@ -73,12 +80,27 @@ class OwnershipTest(JobCase):
         )
         self.assertNotIn("warning", self.assert_report(0, "env --gpu=H100@580 --strict"))
 
+    def soname(self, name):
+        self.library(name)
+        return name
+
+    def test_a_library_that_another_package_links_is_replaced_with_that(self):
+        cublas = self.library("libcublas.so.13", [recorded("cuda13.0-sm_90.fatbin")])
+        self.install("nvidia-cublas", "13.0.0", {"nvidia/libcublas.so.13": cublas})
+        self.install(
+            "torch", "2.9.0+cu130", {"torch/a.so": self.library("a.so", links=["libcublas.so.13"])}
+        )
+        self.assert_report(
+            1, "env --gpu=V100@580", "fix: it comes with torch", "torch==2.9.0+cu126"
+        )
+
     def test_a_wheel_for_another_platform(self):
         self.install("demo", "1.0", {"demo/libk.so": self.library("libk.so", [GENERAL])})
         self.assert_report(
             1, "env --gpu=H100@580 --os=windows", "wrong-platform", "build for Windows"
         )
         self.assert_report(1, "env --gpu=H100@580 --processor=ppc64le", "Linux on ppc64le")
+        self.assert_report(1, "made/libk.so --gpu=H100@580 --processor=ppc64le", "wrong-platform")
 
 
 class WhatMustRunTest(JobCase):
@@ -98,6 +120,18 @@ class WhatMustRunTest(JobCase):
         self.install("demo", "1.0", builds)
         self.assert_report(0, "env --gpu=V100@580 --gpu=A100@580")
         self.assert_report(1, "env --gpu=H100@580")
+
+    def test_libraries_that_share_some_kernels_are_no_builds_of_one(self):
+        forward = self.library("forward.so", [module("80", "ahead"), module("80", "zeros")])
+        backward = self.library("backward.so", [module("70", "after"), module("70", "zeros")])
+        self.install("demo", "1.0", {"demo/forward.so": forward, "demo/backward.so": backward})
+        self.assert_report(1, "env --gpu=A100@580", "demo 1.0 (backward.so)")
+
+    def test_an_empty_library(self):
+        self.install(
+            "demo", "1.0", {"demo/a.so": self.library("a.so", [GENERAL]), "demo/b.so": b""}
+        )
+        self.assert_report(2, "env --gpu=A100@580", "demo 1.0 (b.so): the file is empty")
 
     def test_an_extra_is_named_and_decides_only_under_strict(self):
         main = self.library("_C.so", [GENERAL] * 8)
@@ -211,6 +245,8 @@ class ReportTest(JobCase):
             "package:nvidia-cudnn-cu12==9.12.*",
             "libcudnn_ops.so.9",
             "file:nvidia/",
+            f"file:./{SITE}/nvidia",
+            f"file:{self.folder}/env/lib",
             "file:*.so.9",
             "cause:no-kernel-image",
             "no-kernel-image",
@@ -235,6 +271,9 @@ class ReportTest(JobCase):
         self.assert_report(
             2, "env --gpu=V100@535 --ignore file:", "names no package, file or cause"
         )
+
+    def test_a_waiver_does_not_match_the_folders_above_the_input(self):
+        self.assert_report(1, f"{SITE} --gpu=V100@535 --ignore file:python3.11", ": nothing")
 
     def test_a_policy_file_of_schema_1(self):
         stored = (SOURCE_DIR / "tests/data/policy-1.json").read_text()

@@ -1,7 +1,7 @@
 """check and doctor on compilers that programs call while they run."""
 
 from support.environment import PTXCHECK, package, toolkit
-from support.job_case import JobCase, banner, module
+from support.job_case import SITE, JobCase, banner, module
 from support.mock_driver import MockCase
 
 
@@ -28,6 +28,7 @@ class RuntimeCompilersTest(JobCase):
         )
         self.assert_report(1, "env --gpu=T4@570 --env CUDA_DISABLE_PTX_JIT=1", "jit-disabled")
         self.assert_report(3, "env --gpu=T4", "driver-not-given")
+        self.assert_report(1, "env --gpu=T4@570 --require-native", "makes PTX at run time")
         self.install("sim", "8.3", {"sim/libuser.so": self.user("nvrtcGetPTX", "nvrtcGetCUBIN")})
         self.assert_report(0, "env --gpu=T4@550")
         self.assert_report(1, "env --gpu=K80@470", "has dropped compute capability 3.7")
@@ -55,6 +56,23 @@ class RuntimeCompilersTest(JobCase):
         )
         self.install("sim", "8.3", {"sim/libuser.so": self.user("nvrtcGetPTX")})
         self.assert_report(3, "env --gpu=T4@570", "compiler-not-found")
+
+    def test_folders_of_pip_target_are_one_job(self):
+        self.install(
+            "nvidia-cuda-nvrtc-cu12", "12.6", {"libnvrtc.so.12": self.nvrtc("12.6")}, site="a"
+        )
+        self.install("sim", "8.3", {"sim/libuser.so": self.user("nvrtcGetPTX")}, site="b")
+        self.assert_report(1, "a b --gpu=T4@550", "NVRTC 12.6 emits PTX")
+
+    def test_a_packages_own_folder_is_judged_with_its_neighbours(self):
+        self.install("cupy-cuda12x", "13.4.1", {"cupy/__init__.py": b""})
+        self.install(
+            "nvidia-cuda-nvrtc-cu12",
+            "12.6",
+            {"nvidia/cuda_nvrtc/lib/libnvrtc.so.12": self.nvrtc("12.6")},
+        )
+        self.assert_report(0, f"{SITE}/cupy --gpu=A100@535")
+        self.assert_report(1, f"{SITE}/cupy --gpu=12.0@570", "NVRTC 12.6 does not know")
 
     def test_cupy_builds_for_the_newest_gpu_that_its_nvrtc_knows(self):
         self.install("cupy-cuda12x", "13.4.1", {"cupy/__init__.py": b""})

@@ -66,6 +66,17 @@ TEST(Jobs, AnExtraIsSmallerThanWhatRunsAndIsForOtherGpus) {
   EXPECT_EQ(status("H100@580", 1, "sm_70 sm_80"), 1);
 }
 
+TEST(Jobs, ALibraryThatIsLinkedOrMostOfASmallPackageIsNoExtra) {
+  Job small("A100@580");
+  small.add("util.so", 1, every_gpu, 1);
+  small.add("core.so", 4, "sm_90", 2);
+  EXPECT_EQ(small.status(), 1);
+  Job linked("A100@580");
+  linked.add("util.so", 10, every_gpu, 1);
+  linked.add("core.so", 11, "sm_90", 2).is_linked = true;
+  EXPECT_EQ(linked.status(), 1);
+}
+
 TEST(Jobs, FilesOfNoPackageExcuseNoLibrary) {
   Job job("A100@580");
   job.add("/build/main.so", 10, every_gpu, 1);

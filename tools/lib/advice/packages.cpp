@@ -75,7 +75,8 @@ std::string point_to_other_ptxas(const std::string& variable, Version release) {
 }  // namespace
 
 std::string replace_package(const compat::Tables& tables, const PackageId& package, Misfit misfit,
-                            std::optional<int> built_with, const compat::Target& target) {
+                            std::optional<int> built_with, const compat::Target& target,
+                            const PackageId* user) {
   if (package.name == "torch" && !package.from_conda) {
     const Cpu cpu = target.processor == "aarch64" ? Cpu::aarch64 : Cpu::x86_64;
     if (auto fix = install_torch_advice(tables, {target}, package.version, cpu)) return *fix;
@@ -87,6 +88,10 @@ std::string replace_package(const compat::Tables& tables, const PackageId& packa
   const bool major_is_too_old =
       cuda && built_with && gpu != nullptr && built_with < gpu->first_toolkit.major;
   if (major_is_too_new || major_is_too_old) {
+    if (user != nullptr && user->name != package.name) {
+      return "it comes with " + user->name + ", so for that, " +
+             replace_package(tables, *user, misfit, built_with, target);
+    }
     if (auto fix =
             build_for_major(package, major_is_too_new ? cuda->major : gpu->first_toolkit.major))
       return *fix;

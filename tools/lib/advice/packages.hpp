@@ -21,9 +21,11 @@ struct PackageId {
 /// Why a package's device code fails.
 enum class Misfit { gpu_too_new, gpu_too_old, driver_too_old };
 
-/// `built_with` is the major version of CUDA that the package's files show.
+/// `built_with` is the major version of CUDA that the package's files show. `user` is a package
+/// that links its libraries, and so decides that version.
 std::string replace_package(const compat::Tables& tables, const PackageId& package, Misfit misfit,
-                            std::optional<int> built_with, const compat::Target& target);
+                            std::optional<int> built_with, const compat::Target& target,
+                            const PackageId* user = nullptr);
 
 /// For one of NVIDIA's libraries that belongs to no package.
 std::string replace_nvidia_library(const compat::Tables& tables, const compat::Target& target);

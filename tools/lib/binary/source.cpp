@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <mutex>
 #include <system_error>
 
 #include "base/causes.hpp"
@@ -33,6 +34,7 @@ class FileSource final : public Source {
   std::uint64_t size() const override { return size_; }
   void read(std::uint64_t offset, std::size_t length, char* into) const override {
     if (length > cache_size / 2) return read_directly(offset, length, into);
+    const std::scoped_lock lock(mutex_);
     if (offset < cache_start_ || offset + length > cache_start_ + cached_) {
       cached_ = 0;
       const std::size_t available = std::min<std::uint64_t>(cache_size, size_ - offset);
@@ -63,6 +65,7 @@ class FileSource final : public Source {
 
   FileDescriptor file_;
   std::uint64_t size_;
+  mutable std::mutex mutex_;
   mutable std::array<char, cache_size> cache_ = {};
   mutable std::uint64_t cache_start_ = 0;
   mutable std::size_t cached_ = 0;

@@ -9,7 +9,7 @@
 
 namespace fdtdk::binary {
 
-/// Bytes that one thread at a time can read at any offset. Files are read and not mapped, so that
+/// Bytes that any thread can read at any offset. Files are read and not mapped, so that
 /// memory stays small and a file that shrinks meanwhile gives an error instead of SIGBUS.
 class Source {
  public:

@@ -48,18 +48,17 @@ bool are_builds_of_one_library(const Survey& survey, std::size_t a, std::size_t 
   if (first.is_linked != second.is_linked || first.is_linked_by_smaller ||
       second.is_linked_by_smaller || first.format != second.format)
     return false;
-  // Some names hold the version of CUB, or a hash of the build.
-  if (!first.kernels.empty() && !second.kernels.empty() &&
-      overlap(first.kernels, second.kernels, 50))
-    return true;
   const scan::Location& here = survey.apart.files[a].where;
   const scan::Location& there = survey.apart.files[b].where;
   if (here.name() == there.name() && folder_of_choices(here) == folder_of_choices(there))
     return true;
   constexpr std::size_t exports_of_an_interface = 16;
-  return (first.kernels.empty() || second.kernels.empty()) && first.object && second.object &&
-         first.object->exports.size() >= exports_of_an_interface &&
-         overlap(first.object->exports, second.object->exports, 90);
+  const bool share_interface = first.object && second.object &&
+                               first.object->exports.size() >= exports_of_an_interface &&
+                               overlap(first.object->exports, second.object->exports, 90);
+  if (first.kernels.empty() || second.kernels.empty()) return share_interface;
+  // Some names hold the version of CUB, or a hash of the build.
+  return overlap(first.kernels, second.kernels, share_interface ? 50 : 90);
 }
 
 void add_library(const Survey& survey, std::size_t file, std::vector<Group>& groups) {

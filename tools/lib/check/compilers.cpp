@@ -158,16 +158,19 @@ class CompilerJudge {
       return survey_.are_together(user, file) && !is_anothers_own;
     });
     if (!found.empty() || survey_.apart.files[user].where.in_container) return found;
-    return fitting(outside_the_inputs(kind), [](std::size_t /*file*/) { return true; });
+    return fitting(outside_the_inputs(user, kind), [](std::size_t /*file*/) { return true; });
   }
 
-  Files outside_the_inputs(CompilerKind kind) {
+  Files outside_the_inputs(std::size_t user, CompilerKind kind) {
     // In the order of enum CompilerKind.
     constexpr const char* names[] = {"libnvrtc.so.*", "libnvJitLink.so.*", "libnvvm.so*", "ptxas"};
     const std::string library_path = job_("LD_LIBRARY_PATH").value_or("");
     std::vector<std::string> folders;
     for (const std::string_view folder : split(library_path, ':')) {
       if (!folder.empty()) folders.emplace_back(folder);
+    }
+    if (const Package* package = survey_.package_of(user)) {
+      for (std::string& folder : package->folders_beside()) folders.push_back(std::move(folder));
     }
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
       const std::string root = job_(variable).value_or("");
@@ -226,6 +229,13 @@ class CompilerJudge {
                                                         target)};
         if (result.oldest_driver)
           finding.fixes.push_back("use driver " + result.oldest_driver->text + " or later");
+      }
+      if (survey_.policy.require_native && result.modules.jit > 0) {
+        combine(result, assessment_of(Verdict::fails, {cause::not_precompiled,
+                                                       Severity::error,
+                                                       "it makes PTX at run time, which the driver "
+                                                       "would compile, and native code is required",
+                                                       {}}));
       }
       survey_.add_problem(use.user, index, result);
     }

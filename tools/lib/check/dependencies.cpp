@@ -144,10 +144,22 @@ class Linker {
           self_contained ? candidates_beside(name, user) : search_.candidates(name, user.paths);
       if (auto found = first_on_disk(paths, user)) return found;
     }
+    if (compat::belongs_to_driver(name) ||
+        (!self_contained && options_.following != Following::none))
+      return std::nullopt;
     // Python packages load such libraries by hand before they import.
-    const bool may_be_preloaded = self_contained || options_.following == Following::none;
-    return may_be_preloaded && !compat::belongs_to_driver(name) ? among_inputs(name, user)
-                                                                : std::nullopt;
+    if (auto found = among_inputs(name, user)) return found;
+    const Package* package = survey_.package_of(user.file);
+    if (package == nullptr || !is_on_this_machine(user.file)) return std::nullopt;
+    std::vector<std::string> paths;
+    if (compat::is_cuda_library(name)) {
+      for (const std::string& folder : package->folders_beside())
+        paths.emplace_back(folder).append("/").append(name);
+    }
+    if (auto found = first_on_disk(paths, user)) return found;
+    return options_.following == Following::exact
+               ? first_on_disk(search_.candidates(name, user.paths), user)
+               : std::nullopt;
   }
 
   // Breadth first, and a name once loaded serves everyone, as in the loader.
@@ -187,6 +199,8 @@ class Linker {
     facts.links.push_back(library);
     FileFacts& linked = survey_.facts[library];
     linked.is_linked = true;
+    if (survey_.apart.files[user].package && !survey_.is_nvidias(user))
+      linked.linked_from = survey_.apart.files[user].package;
     linked.is_linked_by_smaller |=
         facts.coverage.modules > 0 && facts.coverage.modules < linked.coverage.modules;
   }
@@ -201,7 +215,8 @@ class Linker {
                          survey_.facts[root].coverage.modules > 0 ||
                          options_.following == Following::exact;
     if (options_.following == Following::none || comes_with_every_system(name) || !matters) return;
-    if (is_self_contained(root)) {
+    const bool is_exact = options_.following == Following::exact && is_on_this_machine(root);
+    if (is_self_contained(root) && !is_exact) {
       const Package* package = survey_.package_of(root);
       const std::string owner = package != nullptr ? package->metadata.str() : where(root).str();
       missing_beside_.try_emplace(owner, Missing{root, {}}).first->second.names.insert(name);

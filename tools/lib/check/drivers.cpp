@@ -48,14 +48,21 @@ bool is_switched_on(const std::optional<std::string>& value) {
   return value == "1" || to_lower(value.value_or("")) == "true";
 }
 
-void check_requirements(const compat::Tables& tables, Survey& survey, const ContainerImage& image,
-                        const compat::Environment& job) {
-  std::map<std::string, std::string> variables;
+using Variables = std::map<std::string, std::string>;
+
+Variables variables_of(const ContainerImage& image) {
+  Variables variables;
   for (const std::string& setting : image.variables) {
     const std::size_t equals = setting.find('=');
     if (equals != std::string::npos)
       variables[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
+  return variables;
+}
+
+void check_requirements(const compat::Tables& tables, Survey& survey, const ContainerImage& image,
+                        const compat::Environment& job) {
+  Variables variables = variables_of(image);
   const char* const disable = "NVIDIA_DISABLE_REQUIRE";
   if (is_switched_on(job(disable).value_or(variables[disable]))) return;
   const std::size_t file = survey.add(image.root);
@@ -85,29 +92,70 @@ void check_requirements(const compat::Tables& tables, Survey& survey, const Cont
   }
 }
 
-std::vector<compat::Target> lift_in_image(const compat::Tables& tables, Survey& survey,
-                                          std::size_t libcuda) {
-  std::vector<compat::Target> targets = survey.apart.targets;
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    const compat::CompatOutcome outcome =
-        put_compat_libraries_first(tables, targets[i], *survey.facts[libcuda].compat_libraries);
-    if (outcome.loads.findings.empty() && is_lifted(outcome, targets[i])) {
-      targets[i] = outcome.target;
-      survey.add_problem(
-          libcuda, i, assessment_of(Verdict::no_device_code, compat_libraries_serve(targets[i])));
-    } else if (outcome.loads.cuda_error == cuda_error::compat_not_supported) {
-      survey.add_problem(
-          libcuda, i,
-          assessment_of(
-              Verdict::no_device_code,
-              {cause::driver_mismatch,
-               Severity::warning,
-               outcome.loads.findings[0].message +
-                   "; a container runtime that puts them first all the same gives error 804",
-               {"remove the package cuda-compat from the image"}}));
-    }
+// Layers show no links, so /usr/local/cuda is taken for any /usr/local/cuda-X.Y.
+bool is_on_library_path(const scan::Location& libcuda, const std::string& library_path) {
+  const std::string folder = system::folder_of("/" + libcuda.path());
+  for (const std::string& entry : machine::expand_search_path(library_path, ".")) {
+    const std::string wanted = system::absolute_path(entry);
+    const bool is_toolkits =
+        starts_with(wanted, "/usr/local/cuda") && contains(folder, "/usr/local/cuda");
+    if (ends_with(folder, wanted) ||
+        (is_toolkits && system::name_of(folder) == system::name_of(wanted)))
+      return true;
   }
-  return targets;
+  return false;
+}
+
+/// `is_first` if LD_LIBRARY_PATH leads to them. The container runtime takes them only where they
+/// work.
+void use_own_libraries(const compat::Tables& tables, Survey& survey, std::size_t libcuda,
+                       bool is_first, std::vector<compat::Target>& targets) {
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    compat::CompatOutcome outcome =
+        put_compat_libraries_first(tables, targets[i], *survey.facts[libcuda].compat_libraries);
+    compat::Assessment& loads = outcome.loads;
+    if (loads.findings.empty() && is_lifted(outcome, targets[i])) {
+      loads.findings = {compat_libraries_serve(outcome.target)};
+    } else if (!is_first && loads.cuda_error == cuda_error::compat_not_supported) {
+      loads = assessment_of(
+          Verdict::no_device_code,
+          {cause::driver_mismatch,
+           Severity::warning,
+           loads.findings[0].message +
+               "; a container runtime that puts them first all the same gives error 804",
+           {"remove the package cuda-compat from the image"}});
+    } else if (!is_first) {
+      continue;
+    }
+    targets[i] = outcome.target;
+    survey.add_problem(libcuda, i, loads);
+  }
+}
+
+void check_own_libcuda(const compat::Tables& tables, Survey& survey, std::size_t file,
+                       const std::string& library_path, std::vector<compat::Target>& targets) {
+  const scan::Location where = survey.apart.files[file].where;
+  const bool is_first = is_on_library_path(where, library_path);
+  const FileFacts& facts = survey.facts[file];
+  if (facts.object && facts.object->is_stub_driver) {
+    if (!is_first) return;
+    // People add libcuda.so.1 as a link, which is not seen here.
+    const bool is_certain = where.name() == "libcuda.so.1";
+    const Finding finding{
+        cause::driver_mismatch,
+        is_certain ? Severity::error : Severity::warning,
+        std::string("the container's LD_LIBRARY_PATH leads to this stub, which hides the driver") +
+            (is_certain ? "" : " if libcuda.so.1 links to it"),
+        {"take the stubs out of its LD_LIBRARY_PATH"}};
+    return survey.add_problem(
+        file, is_certain ? assessment_of(Verdict::fails, finding, cuda_error::stub_library)
+                         : assessment_of(Verdict::no_device_code, finding));
+  }
+  // Apptainer, which runs root folders, does not look for them by itself.
+  const bool is_in_place = !where.members.empty() && starts_with(where.path(), "usr/local/cuda");
+  if (facts.compat_libraries && contains(where.path(), "compat") && (is_first || is_in_place)) {
+    use_own_libraries(tables, survey, file, is_first, targets);
+  }
 }
 
 }  // namespace
@@ -148,27 +196,40 @@ std::optional<FileReport> use_compat_libraries(const compat::Tables& tables,
 ImageTargets start_containers(const compat::Tables& tables, Survey& survey,
                               const std::vector<ContainerImage>& images,
                               const compat::Environment& job) {
-  for (const ContainerImage& image : images) check_requirements(tables, survey, image, job);
-  ImageTargets lifted;
+  ImageTargets inside;
+  std::map<std::string, std::string> library_paths = {{"", job("LD_LIBRARY_PATH").value_or("")}};
+  for (const ContainerImage& image : images) {
+    check_requirements(tables, survey, image, job);
+    const auto variable = [&, own = variables_of(image)](const std::string& name) {
+      const auto set = own.find(name);
+      return job(name) || set == own.end() ? job(name) : set->second;
+    };
+    library_paths[image.root.str()] = variable("LD_LIBRARY_PATH").value_or("");
+    for (compat::Target& target : inside[image.root.str()] = survey.apart.targets)
+      target.jit = compat::read_jit_settings(variable);
+  }
   for (std::size_t file = 0; file < survey.facts.size(); ++file) {
     const scan::Location& where = survey.apart.files[file].where;
-    const bool is_in_place =
-        starts_with(where.path(), "usr/local/cuda") && contains(where.path(), "/compat/");
-    if (survey.facts[file].compat_libraries && where.in_container && !where.members.empty() &&
-        is_in_place) {
-      lifted[where.archive()] = lift_in_image(tables, survey, file);
-    }
+    if (!where.in_container || !starts_with(where.name(), "libcuda.so")) continue;
+    auto& targets = inside.try_emplace(where.archive(), survey.apart.targets).first->second;
+    check_own_libcuda(tables, survey, file, library_paths[where.archive()], targets);
   }
   for (std::size_t file = 0; file < survey.facts.size(); ++file) {
     FileReport& report = survey.apart.files[file];
     const auto judge_again = std::exchange(survey.facts[file].judge_again, {});
-    const auto targets = lifted.find(report.where.archive());
-    if (!judge_again || targets == lifted.end()) continue;
+    const auto targets = inside.find(report.where.archive());
+    if (!judge_again || targets == inside.end()) continue;
     for (std::size_t i = 0; i < report.on_target.size(); ++i) {
-      if (!report.on_target[i].runs()) report.on_target[i] = judge_again(targets->second[i]);
+      const compat::Target& before = survey.apart.targets[i];
+      const compat::Target& now = targets->second[i];
+      const bool has_newer_driver = before.driver && before.driver->version < now.driver->version;
+      if ((has_newer_driver && !report.on_target[i].runs()) || now.jit.force != before.jit.force ||
+          now.jit.disable != before.jit.disable) {
+        report.on_target[i] = judge_again(now);
+      }
     }
   }
-  return lifted;
+  return inside;
 }
 
 void check_driver_imports(const compat::Tables& tables, Survey& survey, const TargetOf& target_of) {

@@ -27,11 +27,12 @@ struct ContainerImage {
   std::vector<std::string> variables;  ///< NAME=VALUE
 };
 
-/// By the root of each image that brings driver libraries of its own.
+/// The targets as they are within each image, by its root. Root folders have the key "".
 using ImageTargets = std::map<std::string, std::vector<compat::Target>>;
 
 /// Does what NVIDIA's container runtime does: it refuses an image whose NVIDIA_REQUIRE_ variables
-/// are not met, and puts an image's forward-compatibility libraries first.
+/// are not met, sets the image's other variables, and puts its forward-compatibility libraries
+/// first.
 ImageTargets start_containers(const compat::Tables& tables, Survey& survey,
                               const std::vector<ContainerImage>& images,
                               const compat::Environment& job);

@@ -19,6 +19,7 @@ struct FileFacts {
   FileFormat format = FileFormat::data;
   std::string host_machine;
   bool is_object = false;
+  bool is_empty_library = false;
   compat::Coverage coverage;
   std::optional<Version> built_with;  ///< A lower bound.
   /// Hashes of the kernels' names, sorted. Empty for a named file, or one of many modules.
@@ -30,14 +31,15 @@ struct FileFacts {
   std::string path_in_package;
   bool was_followed = false;  ///< No input, but one links to it.
   bool is_linked = false;
-  bool is_linked_by_smaller = false;  ///< By a file with device code, but less of it.
-  std::vector<std::size_t> links;     ///< The libraries that it loads, until files are dropped.
+  bool is_linked_by_smaller = false;       ///< By a file with device code, but less of it.
+  std::optional<std::size_t> linked_from;  ///< Another package that links it.
+  std::vector<std::size_t> links;  ///< The libraries that it loads, until files are dropped.
 
   /// On each target, what keeps it from running apart from its device code. Empty if nothing does.
   std::vector<compat::Assessment> problems;
   /// On each target, once `fix` has been at it. Empty if that would change nothing.
   std::vector<compat::Assessment> if_fixed;
-  /// Set in a container, which may turn out to bring its own driver libraries.
+  /// Set in a container, which may turn out to bring its own libcuda or variables.
   std::function<compat::Assessment(const compat::Target&)> judge_again;
 
   bool is_host_file() const { return format == FileFormat::elf || format == FileFormat::pe; }

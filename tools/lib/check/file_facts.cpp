@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "base/exit_status.hpp"
+#include "base/text.hpp"
 #include "binary/nvidia_files.hpp"
 #include "binary/payload.hpp"
 #include "check/drivers.hpp"
@@ -13,6 +14,7 @@
 #include "compat/check.hpp"
 #include "compat/cuda_libraries.hpp"
 #include "compat/requirements.hpp"
+#include "system/parallel.hpp"
 
 namespace fdtdk::check {
 namespace {
@@ -70,7 +72,10 @@ std::optional<std::pair<FileReport, FileFacts>> examine_file(
   facts.compiler = binary::read_runtime_compiler(where.name(), file);
   if (code.format == FileFormat::elf)
     facts.object = shared_object_if_sound(file, !code.modules.empty());
-  if (code.modules.empty() && !code.runtime && !facts.object && !facts.compiler)
+  facts.is_empty_library =
+      file.size() == 0 && (ends_with(where.name(), ".so") || contains(where.name(), ".so."));
+  if (code.modules.empty() && !code.runtime && !facts.object && !facts.compiler &&
+      !facts.is_empty_library)
     return std::nullopt;
   // The driver's own code is for the driver to choose from.
   if (where.was_found && compat::belongs_to_driver(where.name())) {
@@ -82,7 +87,7 @@ std::optional<std::pair<FileReport, FileFacts>> examine_file(
   facts.is_object = code.is_object;
   if (code.modules.empty() && !code.runtime) return std::pair(std::move(report), std::move(facts));
 
-  examine_loaded_images(tables, targets, file, code);
+  examine_loaded_images(tables, targets, file, code, system::thread_count(options.scan.jobs));
   const auto remembered = std::make_shared<RememberedCode>();
   const auto kernels_of = [&](const CodeModule& module) {
     KernelNames names = binary::kernel_names(file, module);
@@ -101,7 +106,7 @@ std::optional<std::pair<FileReport, FileFacts>> examine_file(
   facts.built_with = needs.runtime ? needs.runtime : needs.toolkit;
   if (where.was_found) facts.kernels = hash_kernels(code, kernels_of);
   if (fails && options.predict_fix) facts.if_fixed = options.predict_fix(code, kernels_of);
-  if (fails && where.in_container) {
+  if (where.in_container) {
     remembered->code = std::move(code);
     facts.judge_again = [&tables, remembered](const compat::Target& target) {
       return remembered->judge(tables, target);

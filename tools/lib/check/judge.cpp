@@ -28,21 +28,22 @@ std::string processor_of(const compat::Tables& tables, const compat::Target& tar
   return has_own_cpu ? "aarch64" : "";
 }
 
-// A package may hold files for several platforms, of which the others are never loaded.
+// A package may hold files for several platforms, of which the others are never loaded. Only a
+// package is held to the system, since a target that names none is Linux.
 void check_platforms(const compat::Tables& tables, Survey& survey) {
   for (std::size_t index = 0; index < survey.apart.targets.size(); ++index) {
     const compat::Target& target = survey.apart.targets[index];
     const bool is_windows = target.os == compat::Os::windows;
     const std::string processor = processor_of(tables, target);
-    std::map<std::size_t, bool> has_own;
+    std::map<std::optional<std::size_t>, bool> has_own;
     std::vector<std::size_t> foreign;
     for (std::size_t i = 0; i < survey.facts.size(); ++i) {
       const FileFacts& facts = survey.facts[i];
       const auto package = survey.apart.files[i].package;
-      if (!package || !facts.is_host_file() || facts.host_machine.empty()) continue;
-      const bool is_own = (facts.format == FileFormat::pe) == is_windows &&
+      if (!facts.is_host_file() || facts.host_machine.empty()) continue;
+      const bool is_own = ((facts.format == FileFormat::pe) == is_windows || !package) &&
                           (processor.empty() || facts.host_machine == processor);
-      has_own[*package] |= is_own;
+      has_own[package] |= is_own;
       if (!is_own) foreign.push_back(i);
     }
     for (const std::size_t i : foreign) {
@@ -59,7 +60,7 @@ void check_platforms(const compat::Tables& tables, Survey& survey) {
       if (is_pe && !is_windows)
         finding.fixes.emplace_back("if the target is Windows, add --os windows");
       file.on_target[index] =
-          has_own[*file.package] ? Assessment() : assessment_of(Verdict::fails, finding);
+          has_own[file.package] ? Assessment() : assessment_of(Verdict::fails, finding);
     }
   }
 }
@@ -108,7 +109,10 @@ void advise_on_package(const compat::Tables& tables, const Survey& survey, std::
     const auto major = facts.built_with ? std::optional(facts.built_with->major) : std::nullopt;
     fixes.insert(fixes.begin(),
                  package != nullptr
-                     ? advice::replace_package(tables, *package, misfit, major, target)
+                     ? advice::replace_package(tables, *package, misfit, major, target,
+                                               is_nvidias && facts.linked_from
+                                                   ? &survey.apart.packages[*facts.linked_from]
+                                                   : nullptr)
                      : advice::replace_nvidia_library(tables, target));
   }
 }

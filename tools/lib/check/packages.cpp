@@ -1,7 +1,9 @@
 #include "check/packages.hpp"
 
 #include <filesystem>
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "advice/known_packages.hpp"
 #include "base/text.hpp"
@@ -34,7 +36,7 @@ std::string prefix_of_site(const std::string& site) {
   const bool is_site =
       ends_with(site, "-packages") &&
       contains(parent_of(site).substr(parent_of(parent_of(site)).size()), "python");
-  return is_site ? parent_of(parent_of(parent_of(site))) : site;
+  return is_site ? parent_of(parent_of(parent_of(site))) : "";
 }
 
 std::string name_in_requirement(std::string_view requirement) {
@@ -47,6 +49,17 @@ bool is_python_metadata(std::string_view path) {
 }
 
 }  // namespace
+
+std::vector<std::string> Package::folders_beside() const {
+  std::vector<std::string> folders;
+  if (!metadata.members.empty() || metadata.in_container) return folders;
+  if (from_conda) return {root + "/lib", root + "/nvvm/lib64", root + "/bin"};
+  for (const char* pattern : {"nvidia/*/lib", "nvidia/*/nvvm/lib64", "nvidia/*/bin"}) {
+    for (std::string& folder : system::glob_below(root, pattern))
+      folders.push_back(std::move(folder));
+  }
+  return folders;
+}
 
 bool is_package_metadata(const scan::Location& where) {
   const std::string path = "/" + where.path();
@@ -70,7 +83,6 @@ std::size_t PackageIndex::package_at(const std::string& key, const scan::Locatio
       by_metadata_.try_emplace(where.archive() + "\n" + key, packages_.size());
   if (is_new) {
     packages_.emplace_back().metadata = where;
-    roots_.emplace_back();
   }
   packages_[entry->second].is_input |= is_input;
   return entry->second;
@@ -87,14 +99,15 @@ void PackageIndex::add_python(const scan::Location& where, std::string_view text
   const std::string archive = where.archive();
   const std::size_t index = package_at(folder, where, is_input);
   Package& package = packages_[index];
-  const std::string root = roots_[index] = parent_of(folder);
+  const std::string root = package.root = parent_of(folder);
   if (package.name.empty()) {  // from name-1.0.dist-info, until METADATA says more
     const std::string stem = std::filesystem::path(folder).stem().string();
     package.name = advice::normalized_name(stem.substr(0, stem.rfind('-')));
     package.version = stem.substr(stem.rfind('-') + 1);
   }
-  const bool is_wheel = !archive.empty() && root.empty();
-  package.environment = is_wheel ? "" : archive + "\n" + prefix_of_site(root);
+  package.is_installed = archive.empty() || !root.empty();
+  const std::string prefix = prefix_of_site(root);
+  package.environment = prefix.empty() ? "" : archive + "\n" + prefix;
 
   const bool is_record = where.name() == "RECORD";
   if (!is_record) package.metadata = where;
@@ -140,8 +153,9 @@ void PackageIndex::add_conda(const scan::Location& where, std::string_view text,
                                                                                : archive] = index;
     return;
   }
-  const std::string root = roots_[index] = parent_of(parent_of(path));
+  const std::string root = package.root = parent_of(parent_of(path));
   package.environment = archive + "\n" + root;
+  package.is_installed = true;
   // A conda package that has a RECORD too is still conda's to replace.
   for (const json& file : record["files"]) {
     if (file.is_string())
@@ -154,9 +168,11 @@ void PackageIndex::look_above(const std::string& path) {
        !folder.empty() && searched_folders_.insert(folder).second; folder = parent_of(folder)) {
     for (const char* pattern :
          {"*.dist-info/METADATA", "*.dist-info/RECORD", "conda-meta/*.json"}) {
-      constexpr std::size_t largest = 256 << 20;
-      for (const std::string& file : system::glob_below(folder, pattern))
-        add({file, {}}, system::read_start(file, largest), false);
+      for (const std::string& file : system::glob_below(folder, pattern)) {
+        std::ostringstream bytes;
+        bytes << std::ifstream(file, std::ios::binary).rdbuf();
+        add({file, {}}, bytes.str(), false);
+      }
     }
   }
 }
@@ -167,7 +183,7 @@ std::optional<Ownership> PackageIndex::owner(const scan::Location& where) const 
     const std::string path = full_path(place);
     if (const auto file = by_file_.find(place_hash(place.archive(), path));
         file != by_file_.end()) {
-      const std::string& root = roots_[file->second];
+      const std::string& root = packages_[file->second].root;
       return Ownership{
           file->second,
           (starts_with(path, root + "/") ? path.substr(root.size()) : "/" + place.name()) + within};

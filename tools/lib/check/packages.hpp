@@ -17,9 +17,14 @@ namespace fdtdk::check {
 struct Package : advice::PackageId {
   scan::Location metadata;
   std::set<std::string> requirements;  ///< The normalized names of those that it depends on.
-  /// The same for all that are installed together. Empty for a wheel or a conda archive.
+  std::string root;                    ///< The folder that its paths start from.
+  /// The same for all in one venv or conda prefix. Empty for one that can be used with any other.
   std::string environment;
-  bool is_input = false;  ///< Its metadata lies among the inputs, and not only above them.
+  bool is_installed = false;  ///< As opposed to a wheel or a conda archive.
+  bool is_input = false;      ///< It lies among the inputs, and is not merely linked by one.
+
+  /// On disk: where the packages beside it keep CUDA's libraries and programs.
+  std::vector<std::string> folders_beside() const;
 };
 
 struct Ownership {
@@ -39,6 +44,7 @@ class PackageIndex {
   void add(const scan::Location& where, std::string_view bytes, bool is_input);
   /// Adds the packages that are installed in the folders above a path on disk.
   void look_above(const std::string& path);
+  void count_as_input(std::size_t package) { packages_[package].is_input = true; }
 
   std::optional<Ownership> owner(const scan::Location& where) const;
   const std::vector<Package>& packages() const { return packages_; }
@@ -49,7 +55,7 @@ class PackageIndex {
   void add_conda(const scan::Location& where, std::string_view text, bool is_input);
 
   std::vector<Package> packages_;
-  std::vector<std::string> roots_;  ///< The folder that each package's paths start from.
+
   std::map<std::string, std::size_t> by_metadata_;
   /// By a hash of the place, since an environment lists hundreds of thousands.
   std::unordered_map<std::size_t, std::size_t> by_file_;

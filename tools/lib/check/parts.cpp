@@ -40,7 +40,7 @@ bool is_data(const Survey& survey, std::size_t index) {
   const Package* package = survey.package_of(index);
   if (result.findings[0].cause == cause::unsupported_format)
     return package != nullptr || file.where.in_container;
-  return package != nullptr && !package->environment.empty();  // a damaged wheel does not install
+  return package != nullptr && package->is_installed;  // a damaged wheel does not install
 }
 
 const advice::OptionalLibraries* optional_row(const Survey& survey, std::size_t file) {
@@ -77,8 +77,11 @@ void excuse_code_for_other_gpus(Survey& survey, const std::vector<std::size_t>& 
     FileReport& file = survey.apart.files[i];
     const FileFacts& facts = survey.facts[i];
     Assessment& result = file.on_target[target];
-    // Kernels for one GPU are many, since each is tuned. More than this are the package itself.
-    const std::size_t most = general_modules * (facts.coverage.generations.size() == 1 ? 4 : 2);
+    // Kernels that are tuned for few GPUs are many. More than this are the package itself.
+    constexpr std::size_t modules_of_a_main_library = 8;
+    const bool may_be_larger = general_modules >= modules_of_a_main_library && !facts.is_linked;
+    const std::size_t times = !may_be_larger ? 1 : facts.coverage.generations.size() == 1 ? 4 : 2;
+    const std::size_t most = times * general_modules;
     if (status_of(result, false) != exit_status::fails || facts.coverage.modules > most ||
         facts.is_linked_by_smaller || survey.is_nvidias(i) ||
         !is_for_other_gpus(file, facts.coverage, survey.apart.targets[target].sm))
@@ -128,6 +131,9 @@ void assign_parts(Survey& survey) {
   std::vector<FileReport>& files = survey.apart.files;
   std::vector<std::size_t> if_nothing_else;
   bool has_main = false;
+  const std::vector<Package>& packages = survey.apart.packages;
+  const auto input_packages = std::count_if(packages.begin(), packages.end(),
+                                            [](const Package& one) { return one.is_input; });
   for (std::size_t i = 0; i < files.size(); ++i) {
     const Package* package = survey.package_of(i);
     if (is_data(survey, i)) {
@@ -137,7 +143,10 @@ void assign_parts(Survey& survey) {
       if_nothing_else.push_back(i);
     } else if (const auto* row = optional_row(survey, i)) {
       files[i].part = Part::extra;
-      if (package == nullptr || row->packages.match(package->name)) if_nothing_else.push_back(i);
+      // Named alone, it is what the user asks about.
+      if (package == nullptr ? input_packages == 0
+                             : input_packages == 1 && row->packages.match(package->name))
+        if_nothing_else.push_back(i);
     } else {
       has_main =
           has_main || survey.facts[i].coverage.modules > 0 || !survey.facts[i].problems.empty();

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/causes.hpp"
 #include "check/compilers.hpp"
 #include "check/drivers.hpp"
 #include "check/file_facts.hpp"
@@ -31,14 +32,15 @@ class Surveyor {
   Survey run() && {
     read(list_inputs(options_.scan.paths), options_.scan);
     if (options_.looks_above) {
-      for (const std::string& path : options_.scan.paths) index_.look_above(path);
+      for (const std::string& path : options_.scan.paths) look_above_input(path);
     }
     settle_new_files();
     const std::size_t inputs = survey_.facts.size();
 
     const ImageTargets lifted = start_containers(tables_, survey_, images_, options_.job);
     const TargetOf target_of = [&](std::size_t file, std::size_t target) -> const compat::Target& {
-      const auto own = lifted.find(survey_.apart.files[file].where.archive());
+      const scan::Location& where = survey_.apart.files[file].where;
+      const auto own = where.in_container ? lifted.find(where.archive()) : lifted.end();
       return (own == lifted.end() ? targets_ : own->second)[target];
     };
     settled_ = survey_.facts.size();
@@ -77,17 +79,35 @@ class Surveyor {
     scan_inputs(tables_, inputs, scan, analysis);
   }
 
+  void look_above_input(const std::string& path) {
+    for (const std::string& name : std::set{path, system::real_path(path)}) {
+      index_.look_above(name);
+      if (const auto owner = index_.owner({name + "/__init__.py", {}}))
+        index_.count_as_input(owner->package);
+    }
+  }
+
   /// Gives them their packages, and their places in `by_path_`.
   void settle_new_files() {
     for (; settled_ < survey_.facts.size(); ++settled_) {
       FileReport& file = survey_.apart.files[settled_];
       if (input_ends_.count(settled_) > 0) continue;
-      if (auto owner = index_.owner(file.where)) {
+      const std::string real = file.where.members.empty() ? system::real_path(file.where.file) : "";
+      auto owner = index_.owner(file.where);
+      if (!owner && !real.empty()) owner = index_.owner({real, {}});
+      if (owner) {
+        if (survey_.facts[settled_].is_empty_library) {
+          file.on_target.assign(targets_.size(),
+                                assessment_of(compat::Verdict::unreadable,
+                                              {cause::unreadable,
+                                               Severity::error,
+                                               "the file is empty, as a full disk leaves it",
+                                               {"install the package again"}}));
+        }
         file.package = owner->package;
         survey_.facts[settled_].path_in_package = std::move(owner->path);
       }
-      if (file.where.members.empty())
-        by_path_.emplace(system::real_path(file.where.file), settled_);
+      if (!real.empty()) by_path_.emplace(real, settled_);
     }
     const auto& packages = index_.packages();
     if (packages.size() != survey_.apart.packages.size()) survey_.apart.packages = packages;

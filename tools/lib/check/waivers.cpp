@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include <filesystem>
 #include "advice/known_packages.hpp"
 #include "base/text.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::check {
 namespace {
@@ -18,16 +20,18 @@ bool matches_package(const std::string& pattern, const Package* package) {
           advice::Patterns{{pattern.substr(pin + 2)}}.match(package->version));
 }
 
+// The folders above an input are no part of it, so only a whole path can name them.
 bool matches_file(const std::string& pattern, const scan::Location& where) {
-  const auto matches = [&](const std::string& whole, const std::string& path) {
-    return ::fnmatch(whole.c_str(), path.c_str(), FNM_LEADING_DIR) == 0;
+  const auto matches = [](const std::string& whole, const std::string& path) {
+    return whole == path || ::fnmatch(whole.c_str(), path.c_str(), FNM_LEADING_DIR) == 0;
   };
-  const std::string plain =
-      ends_with(pattern, "/") ? pattern.substr(0, pattern.size() - 1) : pattern;
-  for (const std::string& path : {where.file, where.path()}) {
-    if (path == plain || matches(plain, path) || matches("*/" + plain, path)) return true;
-  }
-  return false;
+  std::string plain = std::filesystem::path(pattern).lexically_normal().string();
+  if (plain.size() > 1 && plain.back() == '/') plain.pop_back();
+  const std::string below =
+      where.input_length > 0 ? where.file.substr(where.input_length) : system::name_of(where.file);
+  return matches(system::absolute_path(plain), system::absolute_path(where.file)) ||
+         matches("*/" + plain, "/" + below) ||
+         (!where.members.empty() && matches("*/" + plain, "/" + where.path()));
 }
 
 }  // namespace

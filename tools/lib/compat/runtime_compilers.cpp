@@ -35,7 +35,8 @@ Assessment judge_output(const Tables& tables, RuntimeCompiler compiler, bool is_
         cause::jit_disabled, cuda_error::jit_compilation_disabled,
         compiler.str() + " emits PTX, and CUDA_DISABLE_PTX_JIT turns the driver's compiler off");
   }
-  if (loads == Answer::yes) return {Verdict::jit, cuda_error::success, false, {}, {}, {}};
+  if (loads == Answer::yes)
+    return {Verdict::jit, cuda_error::success, false, {}, {}, {}, {1, is_cubin ? 0U : 1U, 0}};
   if (loads == Answer::unknown) {
     return compiler_in_doubt(
         cause::beyond_tables,

@@ -64,7 +64,7 @@ std::vector<ToolkitPlace> preferred_places() {
 
 }  // namespace
 
-const Paths& locations(const std::string& list) {
+const Paths& locations(const char* list) {
   static const std::map<std::string, Paths> lists = read_locations();
   return lists.at(list);
 }

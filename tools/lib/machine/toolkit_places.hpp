@@ -10,7 +10,7 @@
 namespace fdtdk::machine {
 
 /// The values of one list in locations.json, such as "libdevice_below_root", in order.
-const std::vector<std::string>& locations(const std::string& list);
+const std::vector<std::string>& locations(const char* list);
 
 struct ToolkitPlace {
   std::string path;        ///< A root, a bin folder or an nvcc. There may be nothing there.

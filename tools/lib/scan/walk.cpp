@@ -240,7 +240,7 @@ std::string Location::str() const {
 }
 
 void walk(const Job& job, const Visitor& visitor) {
-  const Location where{job.path, {}, !job.folder.empty(), job.in_container};
+  const Location where{job.path, {}, !job.folder.empty(), job.in_container, job.folder.size()};
   report_failure(where, visitor, [&] {
     if (job.error) throw Error(*job.error);
     if (job.kind == Job::Kind::image_folder) {

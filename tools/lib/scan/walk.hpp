@@ -15,6 +15,7 @@ struct Location {
   std::vector<std::string> members;  ///< The path within archives, outermost first.
   bool was_found = false;            ///< In a folder or an archive, and not named itself.
   bool in_container = false;         ///< In an image or a root folder.
+  std::size_t input_length = 0;      ///< How much of `file` is the folder on the command line.
 
   /// The innermost path, and its last part.
   const std::string& path() const { return members.empty() ? file : members.back(); }
