@@ -91,7 +91,7 @@ class OwnershipTest(JobCase):
             "torch", "2.9.0+cu130", {"torch/a.so": self.library("a.so", links=["libcublas.so.13"])}
         )
         self.assert_report(
-            1, "env --gpu=V100@580", "fix: it comes with torch", "torch==2.9.0+cu126"
+            1, "env --gpu=V100@580", "fix: it comes with torch", "torch==2.9.0+cu12"
         )
 
     def test_a_wheel_for_another_platform(self):
