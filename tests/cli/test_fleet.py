@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 from support.environment import SOURCE_DIR
 from support.ptxcheck_case import SM_80, SM_90, PtxcheckCase, recorded
@@ -199,6 +200,25 @@ class ThisNodeTest(FleetCase):
         self.assertEqual(node["hosts"], [socket.gethostname().split(".")[0]])
         self.assertEqual([gpu["compute_capability"] for gpu in node["gpus"]], ["7.5", "15.0"])
         self.assertEqual((node["driver"], node["source"]), ("550.90.07", "probe"))
+
+    def test_nodes_that_add_themselves_at_once_are_all_kept(self):
+        env = self.smi('echo "Tesla T4, 7.5, 550.90.07"')
+        (self.folder / "link.json").symlink_to("f.json")
+
+        def add(number):
+            name = "link.json" if number % 2 else "f.json"
+            return self.ptxcheck("fleet", "-o", name, env={**env, "SLURMD_NODENAME": f"n{number}"})
+
+        with ThreadPoolExecutor(16) as pool:
+            self.assertEqual([run.status for run in pool.map(add, range(16))], [0] * 16)
+        (node,) = json.loads(self.read("f.json"))["nodes"]
+        self.assertEqual(node["hosts"], [f"n{number}" for number in range(16)])
+        self.assertEqual(list(self.folder.glob("*.json.*")), [])
+
+    def test_the_lock_of_a_killed_run_is_named(self):
+        os.utime(self.write("f.json.lock", ""), (1e9, 1e9))
+        self.assert_refused(["--from=nodes.csv", "-o", "f.json"], "remove f.json.lock")
+        self.assertFalse((self.folder / "f.json").exists())
 
     def test_nodes_add_themselves_to_one_file(self):
         old_smi = 'case "$1" in *compute_cap*) exit 2;; esac; echo "Tesla K80, 470.57.02"'

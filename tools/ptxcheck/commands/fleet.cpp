@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <filesystem>
 #include <memory>
+#include <optional>
 
 #include "base/causes.hpp"
 #include "base/exit_status.hpp"
 #include "commands/commands.hpp"
 #include "fleet/fleet_file.hpp"
+#include "fleet/fleet_lock.hpp"
 #include "render/fleet.hpp"
 #include "system/files.hpp"
 
@@ -83,28 +86,44 @@ std::vector<fleet::ProbedNode> probe(const Tables& tables, const FleetOptions& o
   return fleet::probe_slurm(tables, slurm, ProbeProgress());
 }
 
+bool reads_its_output(const FleetOptions& options) {
+  return std::any_of(options.from.begin(), options.from.end(), [&](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::equivalent(path, options.output, ignored);
+  });
+}
+
+// Whatever may take long comes before the lock, and all that reads the output comes after it.
+FleetReport survey_and_write(const Tables& tables, const FleetOptions& options) {
+  FleetReport report;
+  if (options.output != "-" && options.output != "/dev/stdout") report.path = options.output;
+  std::optional<fleet::FleetOutput> output;
+  if (!report.path.empty()) output.emplace(tables, report.path);
+  const bool probes = options.from.empty();
+  const bool converts_late = output && reads_its_output(options);
+  const auto nodes = probes ? probe(tables, options) : std::vector<fleet::ProbedNode>();
+  if (!probes && !converts_late) report.survey.fleet = convert(tables, options);
+
+  std::optional<fleet::FleetLock> lock;
+  if (output) {
+    lock.emplace(report.path);
+    output.emplace(tables, report.path);
+  }
+  if (converts_late) report.survey.fleet = convert(tables, options);
+  if (probes) {
+    const fleet::Fallbacks fallbacks{output ? output->earlier() : fleet::Fleet(), options.driver};
+    report.survey = fleet::make_survey(tables, nodes, fallbacks, today());
+  }
+  if (output) report.backup = output->replace(report.survey.fleet, probes);
+  return report;
+}
+
 int run_fleet(const FleetOptions& options) {
   const Tables& tables = Tables::builtin();
   validate(tables, options);
-  FleetReport report;
-  if (options.output != "-" && options.output != "/dev/stdout") report.path = options.output;
-  const auto open_output = [&] {
-    return report.path.empty() ? nullptr
-                               : std::make_unique<fleet::FleetOutput>(tables, report.path);
-  };
-  auto output = open_output();
-  const bool probes = options.from.empty();
-  if (probes) {
-    const auto nodes = probe(tables, options);
-    output = open_output();  // somebody may have written it meanwhile
-    const fleet::Fallbacks fallbacks{output ? output->earlier() : fleet::Fleet(), options.driver};
-    report.survey = fleet::make_survey(tables, nodes, fallbacks, today());
-  } else {
-    report.survey.fleet = convert(tables, options);
-  }
+  FleetReport report = survey_and_write(tables, options);
   const fleet::Fleet& fleet = report.survey.fleet;
   for (Finding& gap : fleet::find_gaps(fleet)) report.survey.findings.push_back(std::move(gap));
-  if (output) report.backup = output->replace(fleet, probes);
   (options.json ? print_fleet_json : print_fleet_text)(report);
 
   const auto is_of_use = [](const fleet::FleetEntry& entry) { return entry.has_known_gpu(); };
