@@ -1,20 +1,17 @@
 """What `ptxcheck fix` does to device code, with real toolkits."""
 
-import shlex
-
 from support.archives import tar
 from support.environment import RECORDED_DIR, toolkit
 from support.fix_case import (
     SAMPLES,
     TOO_NEW,
     TOO_NEW_PTX,
-    WHEEL,
     FixCase,
     actions,
     using,
     using_cuda_11,
 )
-from support.ptxcheck_case import H100, SM_80, SM_90, brief, recorded
+from support.ptxcheck_case import H100, SM_80, brief, recorded
 
 NEEDS_8_3 = """
 .version 8.7
@@ -203,41 +200,87 @@ class RefusalsTest(FixCase):
         self.assertEqual(finding["fixes"][0], "unpack it, and fix the folder")
 
 
-class SuggestionTest(FixCase):
-    def suggestions(self, *arguments):
-        """For each result that has findings, its `ptxcheck fix` command or None."""
-        results = self.check(1, *arguments)
-        firsts = [r["findings"][0]["fixes"][0] for r in results if r["findings"]]
-        return [fix if fix.startswith("ptxcheck fix") else None for fix in firsts]
+class DriverFunctionsTest(FixCase):
+    """ptxas accepts these calls at any ISA, so only the table keeps them from an old driver."""
 
-    def test_names_stay_text_and_the_command_works(self):
-        name = self.sample(TOO_NEW, "-it's $(odd).bin").name
-        (command,) = self.suggestions("./" + name, "--gpu=NVIDIA H100", "--driver=580")
-        words = shlex.split(command)
-        self.assertEqual(words[2:7], ["./" + name, "-o", "fixed/" + name, "--gpu", "NVIDIA H100"])
-        self.fix(0, *words[2:], *using("13.2"))
+    def assert_lacks(self, name, *options):
+        phrase = "calls cudaGraphSetConditional, which drivers have from CUDA 12.3"
+        finding = self.assert_refused("cannot-mend", phrase, name, "--gpu=A100@535", *options)
+        self.assertNotIn("needs no lowering", str(finding))
+        self.assertIn(phrase, str(self.fix(1, name, "--dry-run", "--gpu=A100@535", *options)))
+        self.assertNotIn("ptxcheck fix", self.ptxcheck("check", name, "--gpu=A100@535").stdout)
 
-    def test_only_the_targets_that_it_would_serve(self):
-        self.sample(TOO_NEW, "k.fatbin")
-        self.assertEqual(
-            self.suggestions("k.fatbin", H100, "--gpu=T4@580"),
-            ["ptxcheck fix k.fatbin -o fixed.fatbin --gpu 9.0@580.178.04", None],
+    def setUp(self):
+        super().setUp()
+        source = (
+            "__global__ void k(cudaGraphConditionalHandle h) { cudaGraphSetConditional(h, 1); }"
         )
+        self.write("k.cu", source)
 
-    def test_a_whole_package_or_else_the_one_file(self):
-        self.sample(TOO_NEW, "lib/a.fatbin")
-        self.wheel({"k": recorded(TOO_NEW)})
-        self.write("a.tar", tar({"k": recorded(TOO_NEW)}))
-        self.assertEqual(
-            self.suggestions("lib/", WHEEL, "a.tar", "--gpu=H100@580"),
-            [
-                "ptxcheck fix lib/ -o lib-fixed --gpu H100@580",
-                f"ptxcheck fix {WHEEL} -o fixed/{WHEEL} --gpu H100@580",
-                None,
-            ],
+    def test_no_step_serves_a_driver_without_the_function(self):
+        for name, flags in [
+            ("k.ptx", ["-ptx", "-arch=compute_80"]),
+            ("ptx", ["-fatbin", "-arch=compute_80"]),
+            (
+                "zstd",
+                [
+                    "-fatbin",
+                    "-gencode=arch=compute_80,code=sm_80",
+                    "-Xfatbin=-compress-all",
+                    "--compress-mode=size",
+                ],
+            ),
+        ]:
+            with self.subTest(name):
+                self.nvcc("12.9", *flags, "k.cu", "-o", name)
+                self.assert_lacks(name, *using("12.9"))
+                self.fix(0, name, "-o", "out", "--gpu=A100@550", *using("12.9"))
+        self.wheel({"k": self.read("ptx")}, "k.whl")
+        self.assert_lacks("k.whl", *using("12.9"))
+
+    def test_sass_for_a_newer_driver_does_not_pass_for_the_older_one(self):
+        self.nvcc("12.9", "-fatbin", "-arch=compute_80", "k.cu", "-o", "k")
+        report = self.fix(1, "k", "-o", "out", "--gpu=A100@535", "--gpu=A100@550", *using("12.9"))
+        self.assertEqual([r["verdict"] for r in report["results"]], ["fails", "jit"])
+
+    def test_a_declaration_or_a_comment_is_no_call(self):
+        unused = ".extern .func cudaGraphSetConditional(.param .b64 a, .param .b32 b);"
+        self.write("k.ptx", recorded(TOO_NEW_PTX) + f"{unused} // cudaGraphLaunch\n".encode())
+        self.fix(0, "k.ptx", "-o", "out", "--gpu=A100@535", *using("12.9"))
+
+
+class RetargetTest(FixCase):
+    """The header says compute_90, and the text sm_90a, which a GPU of 12.0 refuses."""
+
+    NAME = "edited-header_compute_90-target_sm_90a.fatbin"
+    GPU = "--gpu=12.0@580"
+
+    def test_a_module_that_can_grow_gets_sass(self):
+        self.check(1, self.sample(self.NAME), self.GPU)
+        report = self.fix(0, self.NAME, "-o", "out", self.GPU, *using("13.0"))
+        self.assertEqual(actions(report), ["retarget", "assemble"])
+        self.assert_verdict(0, "native", "out", self.GPU)
+        self.assert_verdict(0, "jit", "out", H100)
+
+    def test_a_module_in_data_is_corrected_in_place(self):
+        self.require("cc")
+        self.sample(self.NAME, "code")
+        self.write(
+            "own.c",
+            'asm(".section .rodata; .balign 8; .incbin \\"code\\"; .text");\nint main() {}\n',
         )
-        self.write("lib/b.fatbin", recorded(SM_90).replace(b"scale", b"other"))
-        self.assertEqual(
-            self.suggestions("lib", "--gpu=A100@580"),
-            ["ptxcheck fix lib/a.fatbin -o fixed.fatbin --gpu A100@580", None],
-        )
+        self.tool("cc", "own.c", "-o", "app")
+        self.check(1, "app", self.GPU)
+        report = self.fix(0, "app", "-o", "out", self.GPU, *using("13.0"))
+        self.assertEqual(actions(report), ["retarget"])
+        self.assertEqual(len(self.read("out")), len(self.read("app")))
+        self.tool("./out")
+        for gpu in self.GPU, H100:
+            self.assert_verdict(0, "jit", "out", gpu)
+
+    def test_ptx_that_needs_sm_90a_is_refused(self):
+        entry = self.read(self.sample(self.NAME).name)
+        load = b"ld.param.u64 %rd1, [scale_param_0];"
+        self.assertIn(load, entry)
+        self.write("k", entry.replace(load, b"wgmma.fence.sync.aligned;".ljust(len(load))))
+        self.assert_refused("cannot-mend", "wgmma.fence", "k", self.GPU, *using("13.0"))

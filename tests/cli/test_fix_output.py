@@ -7,7 +7,7 @@ import subprocess
 import sys
 import zipfile
 
-from support.environment import PTXCHECK, missing
+from support.environment import PTXCHECK, missing, toolkit
 from support.fix_case import TOO_NEW, WHEEL, FixCase, actions, record_line, using
 from support.ptxcheck_case import H100, SM_90, recorded
 
@@ -49,6 +49,8 @@ class FileTest(OutputCase):
 
     def test_wrong_usage_and_bad_input(self):
         (self.folder / "link").symlink_to("k.fatbin")
+        (self.folder / "alias").symlink_to("lib")
+        self.write("f.csv", "node,gpu,driver\nn1,H100,580\n")
         self.write("cut", recorded(TOO_NEW)[:100])
         self.write("full/notes", "mine")
         self.sample(TOO_NEW, "lib/k")
@@ -58,6 +60,11 @@ class FileTest(OutputCase):
             (["k.fatbin", "-o", "link", H100], "the input is never changed"),
             (["k.fatbin", "-o", ".", H100], "the input is never changed"),
             (["lib", "-o", "lib/out", H100], "the input is never changed"),
+            (["k.fatbin", "-o", "new/../k.fatbin", H100], "the input is never changed"),
+            (["k.fatbin", "-o", "new/./er/../../", H100], "the input is never changed"),
+            (["k.fatbin", "-o", "new/../link", H100], "the input is never changed"),
+            (["lib", "-o", "new/../alias/out", H100], "the input is never changed"),
+            (["k.fatbin", "-o", "new/../f.csv", "--fleet=f.csv"], "is the fleet file"),
             (["lib", "-o", "full", H100], "holds something else"),
             (["lib", "-o", "cut", H100], "is not a folder"),
             (["k.fatbin", "-o", "cut/out", H100], "Not a directory"),
@@ -69,6 +76,9 @@ class FileTest(OutputCase):
             with self.subTest(arguments):
                 self.assertIn(phrase, str(self.fix(2, *arguments)))
                 self.assertEqual(self.listing(), before)
+        run = self.ptxcheck("fix", "k.fatbin", "-o", "f.csv", env={"FDTDK_FLEET": "f.csv"})
+        self.assertEqual(run.status, 2)
+        self.assertIn("is the fleet file", run.stderr)
         self.assertIsNone(self.fix(3, "full/notes", "-o", "out", H100)["output"])
 
     def test_a_write_that_fails_leaves_the_old_output(self):
@@ -149,6 +159,25 @@ class FolderTest(OutputCase):
         self.assertIn(
             "holds something else", str(self.fix(2, "in", "-o", "deep/out", *self.options))
         )
+
+    def test_a_program_in_the_input_runs_only_if_toolkit_points_into_it(self):
+        self.sample(TOO_NEW, "cuda-demo/k")
+        for name in "ptxas", "nvcc":
+            self.write(f"cuda-demo/bin/{name}", f"#!/bin/sh\n: >'{self.folder}/ran'").chmod(0o755)
+        (self.folder / "links").mkdir()
+        (self.folder / "links/ptxas").symlink_to("../cuda-demo/bin/ptxas")
+        env = {
+            "HOME": str(self.folder),
+            "CUDA_HOME": f"{self.folder}/cuda-demo",
+            "PATH": f"{self.folder}/cuda-demo/bin:{self.folder}/links:{toolkit('13.2')}/bin",
+        }
+        for options, status, runs in [
+            ([], 0, False),
+            (["--toolkit=."], 2, False),
+            (["--toolkit=cuda-demo"], 2, True),
+        ]:
+            run = self.ptxcheck("fix", "cuda-demo", "--dry-run", H100, *options, env=env)
+            self.assertEqual((run.status, (self.folder / "ran").exists()), (status, runs), run)
 
     def test_a_damaged_file_is_copied_and_reported(self):
         self.sample(TOO_NEW, "in/k")

@@ -25,7 +25,7 @@ class TextTest(PtxcheckCase):
                 "CUDA_ERROR_UNSUPPORTED_PTX_VERSION (222)",
                 "  error[ptx-too-new]: the PTX is ISA 7.8 (CUDA 11.8), and this driver stops at "
                 "7.4 (CUDA 11.4)",
-                "  fix: ptxcheck fix kernel.ptx -o fixed.ptx --gpu V100 --driver 470.57.02",
+                "  fix: ptxcheck fix kernel.ptx -o kernel-fixed.ptx --gpu V100 --driver 470.57.02",
                 "  or:  rebuild with -gencode arch=compute_70,code=sm_70",
                 "  or:  use driver 520.61.05 or later",
             ],

@@ -196,6 +196,8 @@ struct Tables {
   std::vector<LibdeviceFile> libdevice_files;
   std::map<int, Version> cxx_standards;         ///< Each with the first toolkit that has it.
   std::map<std::string, Version> hint_pragmas;  ///< Each with the first ISA that has it.
+  /// The device functions that the driver supplies, each with the first CUDA that has it.
+  std::map<std::string, Version> driver_functions;
   std::map<std::string, PtxasOption> ptxas_options;
   std::map<Version, std::string> ptxas_packages;  ///< What to ask pip for.
   ForwardCompatibility forward_compatibility;

@@ -124,6 +124,9 @@ void read_fixes(const json& file, Tables& tables) {
   for (const json& row : file.at("hint_pragmas")) {
     tables.hint_pragmas[row.at("name")] = version(row, "first_isa");
   }
+  for (const json& row : file.at("driver_functions")) {
+    tables.driver_functions[row.at("name")] = version(row, "first_cuda");
+  }
   for (const auto& list : file.at("ptxas_options").items()) {
     for (const json& name : list.value()) {
       tables.ptxas_options[name] = {ends_with(list.key(), "with_value"),

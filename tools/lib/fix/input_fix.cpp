@@ -10,6 +10,7 @@
 #include "binary/read.hpp"
 #include "check/loaded_images.hpp"
 #include "fix/apply/apply_recipe.hpp"
+#include "fix/apply/driver_functions.hpp"
 #include "fix/output/folder_copy.hpp"
 #include "fix/output/record.hpp"
 #include "fix/output/zip_file.hpp"
@@ -119,11 +120,15 @@ std::size_t InputFix::task_count() {
 
 void InputFix::run_dry() {
   for (Subject& subject : subjects_) {
-    if (!subject.fix) continue;
-    for (Task& task : subject.fix->tasks()) fixer_.fix(task, apply_dry);
-    if (!subject.is_changed()) continue;
+    if (!subject.has_work()) continue;
     const Region file = open_region(subject.path);
-    subject.predicted = subject.fix->predict(kernels_in(file));
+    for (Task& task : subject.fix->tasks()) {
+      fixer_.fix(task, [&](Piece& piece, const Recipe& recipe) {
+        require_driver_functions(fixer_.tables(), file, piece.module, recipe);
+        return apply_dry(piece, recipe);
+      });
+    }
+    if (subject.is_changed()) subject.predicted = subject.fix->predict(kernels_in(file));
   }
 }
 
@@ -139,6 +144,7 @@ void InputFix::run(unsigned threads, const Observer& observer) {
     observer.on_start(subject.where);
     const Region file = open_region(subject.path);
     fixer_.fix(*queue[index].second, [&](Piece& piece, const Recipe& recipe) {
+      require_driver_functions(fixer_.tables(), file, piece.module, recipe);
       return apply_recipe(file, piece, recipe, scratch_.path());
     });
     finished.take_from(subject, *queue[index].second);
@@ -177,7 +183,8 @@ void InputFix::write_zip(const std::vector<const Subject*>& members, OutputFile&
   system::remove_folder(folder);
 }
 
-void InputFix::write(const std::string& path, const std::string& name) const {
+void InputFix::write(const std::string& path, const std::string& name,
+                     const Relocation& relocation) const {
   std::map<FileId, std::vector<const Subject*>> by_file;
   for (const Subject& subject : subjects_) {
     if (subject.is_changed()) by_file[id_of(status_of(subject.where.file))].push_back(&subject);
@@ -189,7 +196,7 @@ void InputFix::write(const std::string& path, const std::string& name) const {
       first.where.members.empty() ? write_fixed(first, output) : write_zip(subjects, output);
     };
   }
-  copy_with_changes(input_, path, name, rewriters);
+  copy_with_changes(input_, path, name, rewriters, relocation);
 }
 
 }  // namespace fdtdk::fix

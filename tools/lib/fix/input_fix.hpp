@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "fix/output/output_file.hpp"
+#include "fix/output/relocation.hpp"
 #include "fix/plan/file_fix.hpp"
 #include "scan/walk.hpp"
 #include "system/scratch.hpp"
@@ -25,6 +26,7 @@ struct Subject {
   std::vector<compat::Assessment> predicted;  ///< After a dry run that changed it.
   binary::Replacements replacements;
 
+  bool has_work() const { return fix && !fix->tasks().empty(); }
   bool is_changed() const { return fix && !fix->changed_pieces().empty(); }
 };
 
@@ -48,7 +50,7 @@ class InputFix {
   void run(unsigned threads, const Observer& observer);
 
   /// Writes the fixed copy of the input to `path`, which errors call `name`.
-  void write(const std::string& path, const std::string& name) const;
+  void write(const std::string& path, const std::string& name, const Relocation& relocation) const;
 
  private:
   void read(Subject& subject);

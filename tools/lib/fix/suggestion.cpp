@@ -1,19 +1,22 @@
 #include "fix/suggestion.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <iterator>
 #include <map>
 
 #include "base/exit_status.hpp"
 #include "base/text.hpp"
 #include "check/judge.hpp"
+#include "fix/apply/driver_functions.hpp"
+#include "fix/input_fix.hpp"
+#include "fix/output/relocation.hpp"
+#include "fix/output_names.hpp"
 #include "fix/plan/file_fix.hpp"
 #include "fix/reach.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::fix {
 namespace {
-
-namespace fs = std::filesystem;
 
 bool passes(const compat::Assessment& result) {
   return check::status_of(result, false) == exit_status::success;
@@ -27,49 +30,62 @@ std::string input_of(const std::string& file, const std::vector<std::string>& pa
   return file;
 }
 
-// pip and the loader go by the names of wheels and libraries, so those keep theirs. A program stays
-// beside the original, since it may find its libraries from there.
-std::string output_for(const std::string& input) {
-  std::error_code ignored;
-  if (fs::is_directory(input, ignored)) {
-    fs::path folder = (fs::path(input) / "").lexically_normal().parent_path();
-    if (folder.empty() || folder.filename() == "." || folder.filename() == "..") {
-      folder = fs::canonical(input, ignored);
-    }
-    return folder.string() + "-fixed";
-  }
-  const std::string name = fs::path(input).filename().string();
-  const std::string extension = fs::path(input).extension().string();
-  const bool is_loose = extension == ".ptx" || extension == ".fatbin";
-  if (is_loose && name != "fixed" + extension) return "fixed" + extension;
-  if (extension.empty()) return input + "-fixed";
-  const bool is_taken = fs::equivalent(input, "fixed/" + name, ignored);
-  return (is_taken ? "fixed-again/" : "fixed/") + name;
-}
-
 std::string as_argument(const std::string& path) {
   return shell_quote(starts_with(path, "-") ? "./" + path : path);
 }
 
 class Suggester {
  public:
-  Suggester(const std::vector<compat::Target>& targets, const CommandLine& given)
-      : targets_(targets), given_(given) {}
+  /// `to_fix` are all the files that a fix would change.
+  Suggester(const std::vector<compat::Target>& targets, const CommandLine& given,
+            std::vector<std::string> to_fix)
+      : targets_(targets), given_(given), to_fix_(std::move(to_fix)) {}
 
   /// `served` tells on which targets `input` would pass afterwards, and `target` is one of them.
-  std::string command(const std::string& input, const std::vector<bool>& served,
-                      std::size_t target) const {
-    std::string text =
-        "ptxcheck fix " + as_argument(input) + " -o " + as_argument(output_for(input));
+  /// Empty if no command would work.
+  const std::string& command(const std::string& input, const std::vector<bool>& served,
+                             std::size_t target) {
     const bool all = std::find(served.begin(), served.end(), false) == served.end();
-    text += all ? given_targets() : some_targets(served, targets_[target].os);
+    std::string options =
+        all && can_repeat_targets() ? given_targets() : some_targets(served, targets_[target].os);
     for (const std::string& setting : given_.environment) {
-      if (starts_with(setting, "CUDA_")) text += option("--env", setting);
+      if (starts_with(setting, "CUDA_") || starts_with(setting, "LD_LIBRARY_PATH="))
+        options += option("--env", setting);
     }
-    return text;
+    const auto [known, is_new] = commands_.try_emplace({input, options});
+    if (!is_new) return known->second;
+    if (const auto output = output_for(input))
+      known->second =
+          "ptxcheck fix " + as_argument(input) + " -o " + as_argument(*output) + options;
+    return known->second;
   }
 
  private:
+  std::optional<std::string> output_for(const std::string& input) {
+    const bool is_part_of_folder = input_of(input, given_.paths) != input;
+    std::optional<std::string> output = names_.choose(input, is_part_of_folder);
+    if (!output) return std::nullopt;
+    std::vector<std::string> own;
+    std::copy_if(to_fix_.begin(), to_fix_.end(), std::back_inserter(own),
+                 [&](const std::string& file) { return input_of(file, {input}) == input; });
+    try {
+      const Relocation trial(input, *output, own);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+    return output;
+  }
+
+  // A fleet that came through a pipe cannot be read again.
+  bool can_repeat_targets() const {
+    return std::all_of(given_.targets.begin(), given_.targets.end(), [](const auto& given) {
+      const auto& [name, value] = given;
+      if (name != "--fleet" || value.empty()) return true;
+      return value != "-" && !starts_with(value, "/dev/fd/") && value != "/dev/stdin" &&
+             system::is_file(value);
+    });
+  }
+
   static std::string option(const char* name, const std::string& value) {
     return value.empty() ? "" : std::string(" ") + name + " " + as_argument(value);
   }
@@ -94,6 +110,9 @@ class Suggester {
 
   const std::vector<compat::Target>& targets_;
   const CommandLine& given_;
+  std::vector<std::string> to_fix_;
+  OutputNames names_;
+  std::map<std::pair<std::string, std::string>, std::string> commands_;  ///< By input and options.
 };
 
 void forget_what_fix_cannot_write(check::Survey& survey, const std::vector<std::string>& paths) {
@@ -102,6 +121,30 @@ void forget_what_fix_cannot_write(check::Survey& survey, const std::vector<std::
     std::vector<compat::Assessment>& if_fixed = survey.facts[i].if_fixed;
     if (!if_fixed.empty() && out_of_reach(input_of(where.file, paths), where)) {
       if_fixed.clear();
+    }
+  }
+}
+
+// The prediction sees no image's bytes, and so no call of a function that an old driver lacks.
+void predict_again_for_old_drivers(const compat::Tables& tables, check::Survey& survey,
+                                   const std::vector<std::string>& paths) {
+  const std::vector<compat::Target>& targets = survey.apart.targets;
+  if (std::none_of(targets.begin(), targets.end(), [&](const compat::Target& target) {
+        return target.driver && lacks_driver_functions(tables, target.driver->cuda);
+      }))
+    return;
+  const ModuleFixer fixer(tables, targets, installable_assemblers(), Wishes());
+  for (std::size_t i = 0; i < survey.facts.size(); ++i) {
+    std::vector<compat::Assessment>& if_fixed = survey.facts[i].if_fixed;
+    if (if_fixed.empty()) continue;
+    const scan::Location& where = survey.apart.files[i].where;
+    try {
+      InputFix dry(fixer, input_of(where.file, paths));
+      const Subject& subject = dry.add(where);
+      dry.run_dry();
+      if_fixed = subject.predicted;
+    } catch (const Error&) {
+      if_fixed.clear();  // what stops a dry run would stop the command
     }
   }
 }
@@ -145,10 +188,13 @@ check::CheckReport judge_and_suggest_fix(const compat::Tables& tables, check::Su
                                          const CommandLine& given) {
   const std::vector<std::string>& paths = given.paths;
   forget_what_fix_cannot_write(survey, paths);
+  predict_again_for_old_drivers(tables, survey, paths);
   const auto would_change = [](const check::FileFacts& facts) { return !facts.if_fixed.empty(); };
-  if (std::none_of(survey.facts.begin(), survey.facts.end(), would_change)) {
-    return check::judge_together(tables, std::move(survey));
+  std::vector<std::string> to_fix;
+  for (std::size_t i = 0; i < survey.facts.size(); ++i) {
+    if (would_change(survey.facts[i])) to_fix.push_back(survey.apart.files[i].where.file);
   }
+  if (to_fix.empty()) return check::judge_together(tables, std::move(survey));
   // A whole folder is fixed if all of it would pass, and else the one file.
   const check::CheckReport fixed = check::judge_as_if_fixed(tables, survey);
   Served whole, single;
@@ -166,7 +212,7 @@ check::CheckReport judge_and_suggest_fix(const compat::Tables& tables, check::Su
          fixed.targets);
   }
   check::CheckReport report = check::judge_together(tables, std::move(survey));
-  const Suggester suggester(report.targets, given);
+  Suggester suggester(report.targets, given, std::move(to_fix));
   for (check::FileReport& file : report.files) {
     const std::string input = input_of(file.where.file, paths);
     for (std::size_t target = 0; target < report.targets.size(); ++target) {
@@ -175,9 +221,9 @@ check::CheckReport judge_and_suggest_fix(const compat::Tables& tables, check::Su
         continue;
       const auto& [path, served] =
           whole[input][target] ? *whole.find(input) : *single.find(file.where.file);
-      if (served[target])
-        suggest(file.on_target[target], suggester.command(path, served, target),
-                file.package.has_value());
+      if (!served[target]) continue;
+      const std::string& command = suggester.command(path, served, target);
+      if (!command.empty()) suggest(file.on_target[target], command, file.package.has_value());
     }
   }
   return report;

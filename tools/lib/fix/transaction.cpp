@@ -36,17 +36,27 @@ class Transaction {
         options_(options),
         targets_(targets),
         destination_(choose_destination(options)),
-        fixer_(tables, targets_, find_assemblers(options.toolkits), options.wishes),
+        assemblers_(find_assemblers(options.toolkits, options.input)),
+        fixer_(tables, targets_, assemblers_, options.wishes),
         input_fix_(fixer_, options.input) {}
 
   FixReport run() {
+    if (destination_) {
+      destination_->protect(options_.fleet_file, "the fleet file");
+      for (const Assembler& ptxas : assemblers_) destination_->protect(ptxas.path, "a ptxas");
+    }
     if (!options_.dry_run) staged_ = destination_->stage();  // fails early, and before any thread
     before_ = survey_of(options_.input);
+    std::vector<std::string> files_with_work;
     for (std::size_t i = 0; i < before_.apart.files.size(); ++i) {
       const check::FileReport& file = before_.apart.files[i];
-      if (has_device_code(file))
-        subjects_[place_of(file.where, options_.input)] = {i, &input_fix_.add(file.where)};
+      if (!has_device_code(file)) continue;
+      const Subject& subject = input_fix_.add(file.where);
+      subjects_[place_of(file.where, options_.input)] = {i, &subject};
+      if (subject.has_work()) files_with_work.push_back(file.where.file);
     }
+    if (destination_ && !options_.no_relocate)
+      relocation_ = Relocation(options_.input, destination_->path(), files_with_work);
     options_.dry_run ? fix_dry() : fix();
 
     FixReport report{options_.dry_run, changes(), false, std::nullopt, {}};
@@ -121,7 +131,7 @@ class Transaction {
   }
 
   check::CheckReport write_and_check() {
-    input_fix_.write(staged_, destination_->path());
+    input_fix_.write(staged_, destination_->path(), relocation_);
     check::Survey after = survey_of(staged_);
     for (check::FileReport& file : after.apart.files) {
       require_no_harm(file);
@@ -150,8 +160,10 @@ class Transaction {
   const FixOptions& options_;
   const std::vector<compat::Target>& targets_;
   std::optional<Destination> destination_;
+  std::vector<Assembler> assemblers_;
   ModuleFixer fixer_;
   InputFix input_fix_;
+  Relocation relocation_;
   std::string staged_;
   check::Survey before_;
   std::map<Place, Known> subjects_;

@@ -18,9 +18,11 @@ struct FixOptions {
   std::string input;
   std::string output;                 ///< A dry run needs none.
   std::vector<std::string> toolkits;  ///< Where to find ptxas. Empty for all of this machine's.
+  std::string fleet_file;             ///< Where the targets came from, if from a file.
   Wishes wishes;
   unsigned jobs = 0;
   bool dry_run = false;
+  bool no_relocate = false;  ///< The copy of a folder will take the place of the original.
   system::StartProgress start_progress = system::no_progress;
 };
 

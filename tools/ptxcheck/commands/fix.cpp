@@ -2,10 +2,12 @@
 #include <memory>
 
 #include "base/causes.hpp"
+#include "check/drivers.hpp"
 #include "commands/commands.hpp"
 #include "commands/target_options.hpp"
 #include "render/fix.hpp"
 #include "render/progress.hpp"
+#include "system/files.hpp"
 
 namespace fdtdk::cli {
 namespace {
@@ -19,6 +21,8 @@ struct FixArguments : fix::FixOptions {
 std::vector<compat::Target> targets_with_drivers(const compat::Tables& tables,
                                                  const TargetOptions& options) {
   std::vector<compat::Target> targets = resolve_targets(tables, options);
+  check::use_compat_libraries(tables, targets,
+                              make_environment(options, false)("LD_LIBRARY_PATH").value_or(""));
   for (const compat::Target& target : targets) {
     if (target.driver || target.sm == 0) continue;
     fail(cause::driver_not_given, "the fix depends on the driver, and " + target.gpu + " has none",
@@ -28,11 +32,17 @@ std::vector<compat::Target> targets_with_drivers(const compat::Tables& tables,
   return targets;
 }
 
-int run_fix(const FixArguments& options) {
+std::string fleet_file_of(const TargetOptions& options) {
+  const std::string file = options.fleet.empty() ? system::variable("FDTDK_FLEET") : options.fleet;
+  return file == "-" ? "/dev/stdin" : file;
+}
+
+int run_fix(FixArguments options) {
   if (options.input == "-") fail(cause::invalid_argument, "fix cannot read standard input");
   if (options.output.empty() && !options.dry_run) {
     fail(cause::invalid_argument, "fix never changes its input, so it needs -o OUT");
   }
+  options.fleet_file = fleet_file_of(options.targets);
   std::signal(SIGXFSZ, SIG_IGN);  // so that `ulimit -f` gives an error, as a full disk does
   const compat::Tables& tables = compat::Tables::builtin();
   const fix::FixReport report =
@@ -67,6 +77,8 @@ Command fix_command() {
         "Also assemble PTX that runs, to end the wait for the JIT"},
        {"--unverified", &options->wishes.unverified, "",
         "Lower PTX even where no ptxas can verify it"},
+       {"--no-relocate", &options->no_relocate, "",
+        "Keep the paths in a folder, for a copy that will take its place"},
        {"--dry-run", &options->dry_run, "", "Show the plan, and write nothing"},
        {"-j,--jobs", &options->jobs, "N", "How many ptxas to run at once"},
        {"-v,--verbose", &options->verbose, "", "Show every file and finding"},

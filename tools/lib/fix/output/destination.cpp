@@ -54,8 +54,25 @@ fs::path existing_parent(const fs::path& path) {
   return parent;
 }
 
+// "new/../k" names no file until the folder is made, and so would pass every test of what it is.
+std::string without_detours(const std::string& output) {
+  fs::path path;
+  std::error_code ignored;
+  for (const fs::path& part : fs::path(output)) {
+    const bool is_missing = !path.empty() && !fs::exists(fs::symlink_status(path, ignored));
+    if (is_missing && part == "..") {
+      path = path.has_parent_path() ? path.parent_path() : ".";
+    } else if (!is_missing || part != ".") {
+      path /= part;
+    }
+  }
+  const bool is_folder = ends_with(output, "/.") && !ends_with(path.string(), "/.");
+  return (is_folder ? path / "" : path).string();
+}
+
 std::string choose_path(const std::string& input, std::string output, bool is_folder) {
   if (output.empty()) fail(cause::invalid_argument, "the output's name is empty");
+  output = without_detours(output);
   std::error_code ignored;
   if (!is_folder && (ends_with(output, "/") || fs::is_directory(output, ignored))) {
     return (output / fs::path(input).filename()).string();
@@ -92,6 +109,13 @@ Destination::Destination(const std::string& input, const std::string& output) : 
     if (!fs::exists(fs::symlink_status(input / entry->path().filename(), ignored)))
       refuse_full_folder();
   }
+}
+
+void Destination::protect(const std::string& file, const std::string& role) const {
+  std::error_code ignored;
+  if (!fs::equivalent(file, path_, ignored)) return;
+  fail(cause::invalid_argument, "the output " + path_ + " is " + role + ", which is never changed",
+       {"give another name with -o"});
 }
 
 void Destination::refuse_full_folder() const {

@@ -17,6 +17,9 @@ class Destination {
 
   const std::string& path() const { return path_; }
 
+  /// Throws if the output would replace `file`, which the run reads as `role`.
+  void protect(const std::string& file, const std::string& role) const;
+
   /// Makes the hidden folder, and returns the path to write to.
   std::string stage();
   void publish();

@@ -9,6 +9,7 @@
 
 #include "base/causes.hpp"
 #include "fix/output/record.hpp"
+#include "fix/output/relocation.hpp"
 #include "system/files.hpp"
 
 namespace fdtdk::fix {
@@ -32,8 +33,12 @@ binary::Region open_named(const fs::path& path) {
 class Copier {
  public:
   Copier(const std::string& original, const std::string& copy, const std::string& name,
-         const Rewriters& rewriters)
-      : original_(fs::canonical(original)), copy_(copy), name_(name), rewriters_(rewriters) {}
+         const Rewriters& rewriters, const Relocation& relocation)
+      : original_(fs::canonical(original)),
+        copy_(copy),
+        name_(name),
+        rewriters_(rewriters),
+        relocation_(relocation) {}
 
   void run() {
     copy({});
@@ -82,17 +87,24 @@ class Copier {
   void copy_file(const fs::path& path) {
     const struct stat status = status_of(at(original_, path));
     const auto rewriter = rewriters_.find(id_of(status));
-    if (rewriter != rewriters_.end()) changed_.insert(path);
     const auto [first, is_new] = first_names_.emplace(id_of(status), path);
+    if (rewriter != rewriters_.end() || changed_.count(first->second) > 0) changed_.insert(path);
     if (!is_new && ::link(at(copy_, first->second).c_str(), at(copy_, path).c_str()) == 0) return;
 
     OutputFile file(at(copy_, path).string(), at(name_, path).string());
     if (rewriter != rewriters_.end()) {
       rewriter->second(file);
+    } else if (const auto text = relocation_.text_of(path)) {
+      file.append(*text);
+      changed_.insert(path);
     } else {
       file.write({{0, open_named(at(original_, path))}});
-      file.take_times(status);  // Python compares them with those in its caches
     }
+    const binary::Patches patches = relocation_.binary_patches(path, at(copy_, path));
+    file.write(patches);
+    if (!patches.empty()) changed_.insert(path);
+    // Python compares the times with those in its caches.
+    if (changed_.count(path) == 0) file.take_times(status);
     file.take_permissions(status);
     if (rewriter != rewriters_.end() || path.empty()) file.sync();
     file.close();
@@ -131,6 +143,7 @@ class Copier {
 
   fs::path original_, copy_, name_;
   const Rewriters& rewriters_;
+  const Relocation& relocation_;
   std::map<FileId, fs::path> first_names_;
   std::set<fs::path> changed_;
   std::vector<fs::path> records_, folders_;
@@ -145,9 +158,10 @@ struct stat status_of(const std::string& path) {
 }
 
 void copy_with_changes(const std::string& original, const std::string& copy,
-                       const std::string& name, const Rewriters& rewriters) {
+                       const std::string& name, const Rewriters& rewriters,
+                       const Relocation& relocation) {
   try {
-    Copier(original, copy, name, rewriters).run();
+    Copier(original, copy, name, rewriters, relocation).run();
   } catch (const fs::filesystem_error& error) {
     fail(cause::unreadable,
          "cannot read " + error.path1().string() + ": " + error.code().message());
@@ -155,7 +169,8 @@ void copy_with_changes(const std::string& original, const std::string& copy,
 }
 
 bool lies_within(const std::string& path, const std::string& folder) {
-  std::error_code ignored;  // an empty path lies nowhere
+  if (path.empty() || folder.empty()) return false;
+  std::error_code ignored;
   const auto real = [&](const std::string& name) {
     return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
   };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "fix/output/output_file.hpp"
+#include "fix/output/relocation.hpp"
 
 namespace fdtdk::fix {
 
@@ -27,7 +28,8 @@ using Rewriters = std::map<FileId, std::function<void(OutputFile&)>>;
 /// Copies a file or a folder to `copy`, which errors call `name`, with the permissions, the links
 /// and the times of what is unchanged. The RECORDs of Python packages follow the changes.
 void copy_with_changes(const std::string& original, const std::string& copy,
-                       const std::string& name, const Rewriters& rewriters);
+                       const std::string& name, const Rewriters& rewriters,
+                       const Relocation& relocation);
 
 /// Whether `path` is `folder` or lies in it, once links are followed.
 bool lies_within(const std::string& path, const std::string& folder);

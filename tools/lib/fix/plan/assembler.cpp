@@ -1,8 +1,11 @@
 #include "fix/plan/assembler.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/causes.hpp"
+#include "base/text.hpp"
+#include "fix/output/folder_copy.hpp"
 #include "machine/toolkit_places.hpp"
 #include "machine/toolkits.hpp"
 #include "system/files.hpp"
@@ -10,38 +13,68 @@
 namespace fdtdk::fix {
 namespace {
 
-std::vector<machine::Toolkit> toolkits_at(const std::string& place) {
-  if (const auto toolkit = machine::describe_toolkit(place)) return {*toolkit};
-  std::vector<std::string> places = machine::places_below(system::absolute_path(place));
-  for (const std::string& bin : system::glob_below(system::absolute_path(place), "*/bin"))
-    places.push_back(bin);
-  std::vector<machine::Toolkit> toolkits;
-  for (const std::string& below : places) {
-    if (const auto toolkit = machine::describe_toolkit(below)) toolkits.push_back(*toolkit);
-  }
-  return toolkits;
-}
+/// Runs no nvcc, which would go on to run whichever ptxas is on PATH.
+class AssemblerSearch {
+ public:
+  std::vector<Assembler> found;
 
-/// Returns whether any of the toolkits has a ptxas that works.
-bool collect(const std::vector<machine::Toolkit>& toolkits, std::vector<Assembler>& found) {
-  const std::size_t before = found.size();
-  for (const machine::Toolkit& toolkit : toolkits) {
-    if (toolkit.ptxas_release) found.push_back({*toolkit.ptxas_release, toolkit.ptxas});
+  /// `place` is a toolkit's root, its bin folder or one of its programs. Nothing in `shunned` is
+  /// run. Returns whether it has a ptxas that works.
+  bool add(const std::string& place, const std::string& shunned) {
+    const std::string ptxas = ptxas_at(place);
+    if (ptxas.empty()) return false;
+    if (lies_within(ptxas, shunned) || lies_within(system::folder_of(ptxas), shunned)) return false;
+    const auto [known, is_new] = works_.try_emplace(system::real_path(ptxas), false);
+    if (!is_new) return known->second;
+    const auto toolkit = machine::describe_toolkit(ptxas);
+    known->second = toolkit && toolkit->ptxas_release;
+    if (known->second) found.push_back({*toolkit->ptxas_release, toolkit->ptxas});
+    return known->second;
   }
-  return found.size() > before;
-}
+
+  bool add_below(const std::string& folder, const std::string& shunned) {
+    std::vector<std::string> places = machine::places_below(folder);
+    for (const std::string& bin : system::glob_below(folder, "*/bin")) places.push_back(bin);
+    bool any = false;
+    for (const std::string& place : places) any = add(place, shunned) || any;
+    return any;
+  }
+
+ private:
+  static std::string ptxas_at(const std::string& place) {
+    std::vector<std::string> folders;
+    if (system::is_file(place)) {
+      if (contains(system::name_of(place), "ptxas")) return place;
+      if (!contains(system::name_of(place), "nvcc")) return "";
+      folders = {system::folder_of(system::real_path(place)), system::folder_of(place)};
+    } else {
+      folders = machine::locations("programs_below_root");
+      for (std::string& folder : folders) folder.insert(0, place + "/");
+      folders.push_back(place);
+    }
+    return system::find_program_in(folders, "ptxas").value_or("");
+  }
+
+  std::map<std::string, bool> works_;  ///< By real path.
+};
 
 }  // namespace
 
-std::vector<Assembler> find_assemblers(const std::vector<std::string>& toolkits) {
-  std::vector<Assembler> found;
-  if (toolkits.empty()) collect(machine::find_toolkits(), found);
-  for (const std::string& place : toolkits) {
-    if (collect(toolkits_at(place), found)) continue;
-    fail(cause::toolkit_not_found, "--toolkit " + place + " holds no ptxas that runs",
+std::vector<Assembler> find_assemblers(const std::vector<std::string>& toolkits,
+                                       const std::string& input) {
+  AssemblerSearch search;
+  if (toolkits.empty()) {
+    for (const machine::ToolkitPlace& place : machine::toolkit_places())
+      search.add(system::absolute_path(place.path), input);
+  }
+  for (const std::string& given : toolkits) {
+    const std::string place = system::absolute_path(given);
+    const std::string shunned = lies_within(place, input) ? "" : input;
+    if (search.add(place, shunned) || search.add_below(place, shunned)) continue;
+    fail(cause::toolkit_not_found, "--toolkit " + given + " holds no ptxas that runs",
          {"give a CUDA toolkit, a folder that pip has installed one into, or the ptxas itself"});
   }
-  return found;
+  return std::move(search.found);
 }
 
 std::vector<Assembler> installable_assemblers() {

@@ -14,8 +14,10 @@ struct Assembler {
   std::string path;  ///< Empty for one that is not installed.
 };
 
-/// Those in or under the folders `toolkits`. Without any, all that this machine has.
-std::vector<Assembler> find_assemblers(const std::vector<std::string>& toolkits);
+/// Those in or under the folders `toolkits`. Without any, all that this machine has. The
+/// input is not trusted, so a ptxas in it counts only if `toolkits` points into it.
+std::vector<Assembler> find_assemblers(const std::vector<std::string>& toolkits,
+                                       const std::string& input);
 
 /// Those that pip installs.
 std::vector<Assembler> installable_assemblers();

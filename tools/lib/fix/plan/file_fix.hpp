@@ -18,6 +18,7 @@ class FileFix {
 
   /// For ModuleFixer::fix. They are independent of each other.
   std::vector<Task>& tasks() { return tasks_; }
+  const std::vector<Task>& tasks() const { return tasks_; }
 
   /// In the order of the file.
   std::vector<const Piece*> changed_pieces() const;

@@ -6,6 +6,7 @@
 
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
+#include "base/text.hpp"
 #include "fix/plan/refusals.hpp"
 
 namespace fdtdk::fix {
@@ -139,7 +140,8 @@ class ModuleFixer::Attempt {
     const auto is_direct = [](const Recipe& recipe) { return recipe.adds_sass && !recipe.isa; };
     const std::vector<Recipe> possible = recipes(fixer_.with_any_ptxas_, piece);
     const auto direct = std::find_if(possible.begin(), possible.end(), is_direct);
-    if (direct != possible.end() && !piece.pin &&
+    const bool ptxas_objects = starts_with(failure.message, "ptxas ");
+    if (ptxas_objects && direct != possible.end() && !piece.pin &&
         std::none_of(tried.begin(), tried.end(), is_direct)) {
       failure.fixes.push_back(fmt::format("ptxas {} needs no lowering; {}",
                                           direct->ptxas->release.str(),

@@ -173,8 +173,24 @@ class Planner::Search {
 
   bool offer(Recipe recipe) {
     if (!uncover(recipe) || !harms_nobody(recipe)) return false;
+    recipe.oldest_cuda = oldest_cuda_served(recipe);
     found_.push_back(std::move(recipe));
     return true;
+  }
+
+  // SASS that is made for one target also loads on the older drivers of its major version.
+  Version oldest_cuda_served(const Recipe& recipe) const {
+    const CodeModule changed = after(module_, recipe);
+    Version oldest = platform_.driver.cuda;
+    for (const compat::Target& target : planner_.targets_) {
+      if (!target.driver) continue;
+      const Platform other{target.sm, *target.driver, target.jit};
+      if (!compat::load_module(tables_, module_, other).succeeds() &&
+          compat::load_module(tables_, changed, other).succeeds()) {
+        oldest = std::min(oldest, other.driver.cuda);
+      }
+    }
+    return oldest;
   }
 
   /// Drops the images that the driver would pick instead and refuse. Returns whether it then loads.

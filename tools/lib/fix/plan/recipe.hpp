@@ -25,6 +25,8 @@ struct Recipe {
   /// Takes the place of a .target that contradicts the header: in the copy that is assembled if
   /// SASS is added, and else in the stored PTX.
   std::optional<Arch> text_target = {};
+  /// The CUDA of the oldest driver among the targets that the change is to serve.
+  Version oldest_cuda = {};
 
   bool is_unverified() const { return isa && !ptxas; }
 };
