@@ -54,16 +54,22 @@ std::optional<std::string> OutputNames::choose(const std::string& input, bool pr
   if (can_move) folders.insert(prefers_here ? folders.begin() : folders.end(), fs::path());
   for (const fs::path& folder : folders) {
     if (!takes_new_files(folder) || lies_within((folder / ".").string(), input)) continue;
-    for (int number = 1;; ++number) {
-      const std::string mark = number == 1 ? "fixed" : "fixed-" + std::to_string(number);
-      const fs::path output = folder / marked_name(path, mark, can_move);
-      if (is_in_use(output)) continue;
-      if (is_in_use(output.parent_path()) && !takes_new_files(output.parent_path())) continue;
-      if (taken_.insert(fs::weakly_canonical(fs::absolute(output), ignored).string()).second)
-        return output.string();
-    }
+    return take_free_name(folder, path, can_move);
   }
   return std::nullopt;
+}
+
+std::string OutputNames::take_free_name(const fs::path& folder, const fs::path& input,
+                                        bool can_move) {
+  std::error_code ignored;
+  for (int number = 1;; ++number) {
+    const std::string mark = number == 1 ? "fixed" : "fixed-" + std::to_string(number);
+    const fs::path output = folder / marked_name(input, mark, can_move);
+    if (is_in_use(output)) continue;
+    if (is_in_use(output.parent_path()) && !takes_new_files(output.parent_path())) continue;
+    if (taken_.insert(fs::weakly_canonical(fs::absolute(output), ignored).string()).second)
+      return output.string();
+  }
 }
 
 }  // namespace fdtdk::fix

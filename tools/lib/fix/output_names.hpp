@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,6 +16,9 @@ class OutputNames {
   std::optional<std::string> choose(const std::string& input, bool prefers_here);
 
  private:
+  std::string take_free_name(const std::filesystem::path& folder,
+                             const std::filesystem::path& input, bool can_move);
+
   std::set<std::string> taken_;
 };
 

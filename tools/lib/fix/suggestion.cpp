@@ -149,6 +149,18 @@ void predict_again_for_old_drivers(const compat::Tables& tables, check::Survey& 
   }
 }
 
+bool would_change(const check::FileFacts& facts) {
+  return !facts.if_fixed.empty();
+}
+
+std::vector<std::string> files_to_fix(const check::Survey& survey) {
+  std::vector<std::string> files;
+  for (std::size_t i = 0; i < survey.facts.size(); ++i) {
+    if (would_change(survey.facts[i])) files.push_back(survey.apart.files[i].where.file);
+  }
+  return files;
+}
+
 using Served = std::map<std::string, std::vector<bool>>;
 
 void note(Served& served, const std::string& path, const std::vector<compat::Assessment>& results,
@@ -161,6 +173,7 @@ void note(Served& served, const std::string& path, const std::vector<compat::Ass
 
 // A package that works is better than a changed copy, which the next install would replace.
 void suggest(compat::Assessment& result, const std::string& fix, bool is_packaged) {
+  if (fix.empty()) return;
   for (Finding& finding : result.findings) {
     if (finding.severity != Severity::error) continue;
     const bool is_second =
@@ -189,11 +202,7 @@ check::CheckReport judge_and_suggest_fix(const compat::Tables& tables, check::Su
   const std::vector<std::string>& paths = given.paths;
   forget_what_fix_cannot_write(survey, paths);
   predict_again_for_old_drivers(tables, survey, paths);
-  const auto would_change = [](const check::FileFacts& facts) { return !facts.if_fixed.empty(); };
-  std::vector<std::string> to_fix;
-  for (std::size_t i = 0; i < survey.facts.size(); ++i) {
-    if (would_change(survey.facts[i])) to_fix.push_back(survey.apart.files[i].where.file);
-  }
+  std::vector<std::string> to_fix = files_to_fix(survey);
   if (to_fix.empty()) return check::judge_together(tables, std::move(survey));
   // A whole folder is fixed if all of it would pass, and else the one file.
   const check::CheckReport fixed = check::judge_as_if_fixed(tables, survey);
@@ -223,7 +232,7 @@ check::CheckReport judge_and_suggest_fix(const compat::Tables& tables, check::Su
           whole[input][target] ? *whole.find(input) : *single.find(file.where.file);
       if (!served[target]) continue;
       const std::string& command = suggester.command(path, served, target);
-      if (!command.empty()) suggest(file.on_target[target], command, file.package.has_value());
+      suggest(file.on_target[target], command, file.package.has_value());
     }
   }
   return report;
