@@ -61,7 +61,10 @@ function(_fdtdk_install_package)
   )
   configure_file("${matrix}/fdtdk-matrix.in" "${generated}/fdtdk-matrix" @ONLY)
   install(PROGRAMS "${generated}/fdtdk-matrix" TYPE BIN)
-  install(FILES "${PROJECT_SOURCE_DIR}/README.md" ${FDTDK_NOTICES} TYPE DOC)
+  install(
+    FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md" ${FDTDK_NOTICES}
+    TYPE DOC
+  )
   install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
 endfunction()
 

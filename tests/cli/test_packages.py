@@ -90,9 +90,7 @@ class OwnershipTest(JobCase):
         self.install(
             "torch", "2.9.0+cu130", {"torch/a.so": self.library("a.so", links=["libcublas.so.13"])}
         )
-        self.assert_report(
-            1, "env --gpu=V100@580", "fix: it comes with torch", "torch==2.9.0+cu12"
-        )
+        self.assert_report(1, "env --gpu=V100@580", "fix: it comes with torch", "torch==2.9.0+cu12")
 
     def test_a_wheel_for_another_platform(self):
         self.install("demo", "1.0", {"demo/libk.so": self.library("libk.so", [GENERAL])})

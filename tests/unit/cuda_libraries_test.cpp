@@ -1,12 +1,12 @@
 // The tables of NVIDIA's libraries, and of the driver's symbols.
 
-#include "compat/cuda_libraries.hpp"
+#include "compat/tables/cuda_libraries.hpp"
 
 #include <gtest/gtest.h>
 
 #include <utility>
 
-#include "compat/driver_symbols.hpp"
+#include "compat/tables/driver_symbols.hpp"
 
 namespace fdtdk::compat {
 namespace {

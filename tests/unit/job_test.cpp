@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "check/judge.hpp"
 #include "check/node_lists.hpp"
+#include "check/rules/judge.hpp"
 #include "check/summary.hpp"
-#include "compat/container_requirements.hpp"
-#include "compat/runtime_compilers.hpp"
+#include "compat/job/container_requirements.hpp"
+#include "compat/job/runtime_compilers.hpp"
 #include "unit/sketch.hpp"
 
 namespace fdtdk::test {

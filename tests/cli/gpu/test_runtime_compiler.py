@@ -17,7 +17,7 @@ int main(void) {
   int (*init)() = dlsym(cuda, "cuInit"), (*retain)() = dlsym(cuda, "cuDevicePrimaryCtxRetain");
   int (*use)() = dlsym(cuda, "cuCtxSetCurrent"), (*load)() = dlsym(cuda, "cuModuleLoadData");
   if (init(0) || retain(&context, 0) || use(context)) return 1;
-  if (nvrtcCreateProgram(&program, "__global__ void k(int* x) { *x = 1; }", "k.cu", 0, NULL, NULL) ||
+  if (nvrtcCreateProgram(&program, "__global__ void k(int* x) { *x = 1; }", "k.cu", 0, 0L, 0L) ||
       nvrtcCompileProgram(program, 1, &option) || GET(program, image)) return 2;
   printf("%d", load(&module, image));
 }

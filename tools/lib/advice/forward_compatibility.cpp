@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "compat/forward_compatibility.hpp"
 #include "compat/gpu_name.hpp"
+#include "compat/job/forward_compatibility.hpp"
 
 namespace fdtdk::advice {
 namespace {

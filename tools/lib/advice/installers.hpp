@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "compat/cuda_libraries.hpp"
 #include "compat/host_compilers.hpp"
+#include "compat/tables/cuda_libraries.hpp"
 
 namespace fdtdk::advice {
 

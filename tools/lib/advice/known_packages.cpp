@@ -6,7 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "compat/table_files.hpp"
+#include "compat/tables/table_files.hpp"
 
 namespace fdtdk::advice {
 namespace {
@@ -41,6 +41,7 @@ KnownPackages parse_known_packages(const json& file) {
     known.optional.push_back(
         {row.at("purpose"), patterns_in(row, "files"), patterns_in(row, "packages")});
   }
+  known.built_with_torch = patterns_in(file, "built_with_torch");
   known.compilers = patterns_in(file, "compilers");
   for (const json& row : file.at("compiler_users"))
     known.compiler_users.push_back(parse_compiler_user(row));

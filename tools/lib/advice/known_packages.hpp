@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compat/runtime_compilers.hpp"
+#include "compat/job/runtime_compilers.hpp"
 
 namespace fdtdk::advice {
 
@@ -54,6 +54,7 @@ struct KnownPackages {
   Patterns compilers;  ///< They hold a compiler for others to use.
   std::vector<CompilerUser> compiler_users;
   std::vector<ServingReleases> releases;
+  Patterns built_with_torch;  ///< PyTorch's indexes have a build of each for every build of torch.
   std::vector<BuildName> builds;
 };
 

@@ -81,6 +81,10 @@ std::string replace_package(const compat::Tables& tables, const PackageId& packa
     const Cpu cpu = target.processor == "aarch64" ? Cpu::aarch64 : Cpu::x86_64;
     if (auto fix = install_torch_advice(tables, {target}, package.version, cpu)) return *fix;
   }
+  if (KnownPackages::builtin().built_with_torch.match(package.name) && !package.from_conda) {
+    return "uninstall it, and add " + package.name +
+           " to the command that installs a torch for these nodes";
+  }
   const auto cuda = newest_serving_cuda(tables, target);
   if (const auto named = cuda_major_in_name(package.name)) built_with = named;
   const compat::Architecture* gpu = tables.architecture(target.sm);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "compat/runtime_compilers.hpp"
+#include "compat/job/runtime_compilers.hpp"
 
 namespace fdtdk::advice {
 

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "compat/load.hpp"
-#include "compat/table_files.hpp"
+#include "compat/tables/table_files.hpp"
 
 namespace fdtdk::advice {
 namespace {

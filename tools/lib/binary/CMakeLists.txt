@@ -1,7 +1,8 @@
 _fdtdk_add_internal_library(
   binary
-  bare_module.cpp cubin.cpp decompress.cpp elf.cpp embedded.cpp fatbin.cpp host_file.cpp nvidia_files.cpp payload.cpp
-  pe.cpp ptx.cpp read.cpp region.cpp signature_search.cpp source.cpp
+  bare_module.cpp cubin.cpp decompress.cpp elf.cpp fatbin.cpp host/embedded.cpp host/host_file.cpp
+  host/nvidia_files.cpp host/pe.cpp host/signature_search.cpp payload.cpp ptx.cpp read.cpp
+  region.cpp source.cpp
 )
 target_link_libraries(fdtdk_binary PUBLIC fdtdk_base PRIVATE fmt::fmt Lz4::Lz4 Zstd::Zstd)
 

@@ -6,9 +6,9 @@
 #include "base/text.hpp"
 #include "binary/bare_module.hpp"
 #include "binary/cubin.hpp"
-#include "binary/embedded.hpp"
 #include "binary/fatbin.hpp"
-#include "binary/host_file.hpp"
+#include "binary/host/embedded.hpp"
+#include "binary/host/host_file.hpp"
 #include "binary/payload.hpp"
 #include "binary/ptx.hpp"
 

@@ -1,6 +1,9 @@
 _fdtdk_add_internal_library(
   check
-  alternatives.cpp compilers.cpp dependencies.cpp drivers.cpp facts.cpp file_facts.cpp judge.cpp loaded_images.cpp node_lists.cpp packages.cpp parts.cpp policy.cpp report.cpp scanner.cpp shared_object.cpp summary.cpp survey.cpp waivers.cpp
+  facts.cpp file_facts.cpp loaded_images.cpp node_lists.cpp packages.cpp policy.cpp report.cpp
+  rules/alternatives.cpp rules/compilers.cpp rules/dependencies.cpp rules/drivers.cpp
+  rules/judge.cpp rules/parts.cpp rules/waivers.cpp scanner.cpp shared_object.cpp summary.cpp
+  survey.cpp
 )
 target_link_libraries(
   fdtdk_check

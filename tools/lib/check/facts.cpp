@@ -1,6 +1,6 @@
 #include "check/facts.hpp"
 
-#include "compat/cuda_libraries.hpp"
+#include "compat/tables/cuda_libraries.hpp"
 
 namespace fdtdk::check {
 

@@ -10,8 +10,8 @@
 #include "base/runtime_compiler.hpp"
 #include "check/report.hpp"
 #include "check/shared_object.hpp"
-#include "compat/forward_compatibility.hpp"
 #include "compat/gaps.hpp"
+#include "compat/job/forward_compatibility.hpp"
 
 namespace fdtdk::check {
 

@@ -7,13 +7,13 @@
 
 #include "base/exit_status.hpp"
 #include "base/text.hpp"
-#include "binary/nvidia_files.hpp"
+#include "binary/host/nvidia_files.hpp"
 #include "binary/payload.hpp"
-#include "check/drivers.hpp"
 #include "check/loaded_images.hpp"
+#include "check/rules/drivers.hpp"
 #include "compat/check.hpp"
-#include "compat/cuda_libraries.hpp"
 #include "compat/requirements.hpp"
+#include "compat/tables/cuda_libraries.hpp"
 #include "system/parallel.hpp"
 
 namespace fdtdk::check {

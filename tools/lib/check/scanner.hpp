@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/device_code.hpp"
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 #include "scan/walk.hpp"
 #include "system/progress.hpp"
 

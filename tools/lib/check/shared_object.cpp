@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "compat/driver_symbols.hpp"
+#include "compat/tables/driver_symbols.hpp"
 
 namespace fdtdk::check {
 namespace {

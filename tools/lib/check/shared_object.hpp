@@ -8,7 +8,7 @@
 
 #include "base/version.hpp"
 #include "binary/elf.hpp"
-#include "compat/runtime_compilers.hpp"
+#include "compat/job/runtime_compilers.hpp"
 
 namespace fdtdk::check {
 

@@ -6,9 +6,9 @@
 #include <unordered_map>
 
 #include "base/causes.hpp"
-#include "check/compilers.hpp"
-#include "check/drivers.hpp"
 #include "check/file_facts.hpp"
+#include "check/rules/compilers.hpp"
+#include "check/rules/drivers.hpp"
 #include "system/files.hpp"
 
 namespace fdtdk::check {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "check/dependencies.hpp"
+#include "check/rules/dependencies.hpp"
 #include "check/scanner.hpp"
 
 namespace fdtdk::check {

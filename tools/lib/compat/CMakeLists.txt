@@ -1,7 +1,8 @@
 _fdtdk_add_internal_library(
   compat
-  check.cpp cuda_libraries.cpp diagnosis.cpp driver.cpp driver_symbols.cpp gaps.cpp gpu_name.cpp host_compilers.cpp intrinsics.cpp llvm.cpp load.cpp
-  requirements.cpp tables.cpp tables_json.cpp target.cpp units.cpp
+  check.cpp diagnosis.cpp driver.cpp gaps.cpp gpu_name.cpp host_compilers.cpp intrinsics.cpp
+  llvm.cpp load.cpp requirements.cpp tables/cuda_libraries.cpp tables/driver_symbols.cpp
+  tables/tables.cpp tables/tables_json.cpp target.cpp units.cpp
 )
 target_link_libraries(
   fdtdk_compat
@@ -10,7 +11,7 @@ target_link_libraries(
 )
 
 # The rules for a whole job, of which the runtime library needs none.
-_fdtdk_add_internal_library(job_rules container_requirements.cpp forward_compatibility.cpp runtime_compilers.cpp)
+_fdtdk_add_internal_library(job_rules job/container_requirements.cpp job/forward_compatibility.cpp job/runtime_compilers.cpp)
 target_link_libraries(
   fdtdk_job_rules
   PUBLIC fdtdk_compat

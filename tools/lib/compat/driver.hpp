@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 
 namespace fdtdk::compat {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 
 namespace fdtdk::compat {
 

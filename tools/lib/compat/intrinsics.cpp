@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "compat/table_files.hpp"
+#include "compat/tables/table_files.hpp"
 
 namespace fdtdk::compat {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/device_code.hpp"
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 
 namespace fdtdk::compat {
 

@@ -4,7 +4,7 @@
 
 #include "advice/packages.hpp"
 #include "base/text.hpp"
-#include "binary/nvidia_files.hpp"
+#include "binary/host/nvidia_files.hpp"
 #include "doctor/examination.hpp"
 #include "doctor/gather.hpp"
 #include "machine/toolkit_places.hpp"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 #include "explain/match/facts.hpp"
 
 namespace fdtdk::explain {

@@ -6,7 +6,7 @@
 
 #include "base/exit_status.hpp"
 #include "base/text.hpp"
-#include "check/judge.hpp"
+#include "check/rules/judge.hpp"
 #include "fix/apply/driver_functions.hpp"
 #include "fix/input_fix.hpp"
 #include "fix/output/relocation.hpp"

@@ -5,7 +5,7 @@
 
 #include "base/causes.hpp"
 #include "base/exit_status.hpp"
-#include "check/judge.hpp"
+#include "check/rules/judge.hpp"
 #include "check/survey.hpp"
 #include "fix/findings.hpp"
 #include "fix/output/destination.hpp"

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "compat/table_files.hpp"
+#include "compat/tables/table_files.hpp"
 #include "system/files.hpp"
 #include "system/process.hpp"
 

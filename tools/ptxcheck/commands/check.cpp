@@ -3,9 +3,9 @@
 #include <algorithm>
 #include "base/causes.hpp"
 #include "base/exit_status.hpp"
-#include "check/drivers.hpp"
-#include "check/judge.hpp"
 #include "check/node_lists.hpp"
+#include "check/rules/drivers.hpp"
+#include "check/rules/judge.hpp"
 #include "commands/commands.hpp"
 #include "commands/scan_options.hpp"
 #include "commands/target_options.hpp"

@@ -2,7 +2,7 @@
 #include <memory>
 
 #include "base/causes.hpp"
-#include "check/drivers.hpp"
+#include "check/rules/drivers.hpp"
 #include "commands/commands.hpp"
 #include "commands/target_options.hpp"
 #include "render/fix.hpp"

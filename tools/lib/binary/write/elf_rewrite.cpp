@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "binary/fatbin.hpp"
-#include "binary/host_file.hpp"
+#include "binary/host/host_file.hpp"
 #include "binary/write/elf_growth.hpp"
 #include "binary/write/elf_wrappers.hpp"
 

@@ -7,10 +7,10 @@
 
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
-#include "compat/cuda_libraries.hpp"
-#include "compat/driver_symbols.hpp"
 #include "compat/gpu_name.hpp"
 #include "compat/intrinsics.hpp"
+#include "compat/tables/cuda_libraries.hpp"
+#include "compat/tables/driver_symbols.hpp"
 #include "explain/match/named.hpp"
 
 namespace fdtdk::explain {

@@ -5,8 +5,8 @@
 
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
-#include "compat/cuda_libraries.hpp"
-#include "compat/tables.hpp"
+#include "compat/tables/cuda_libraries.hpp"
+#include "compat/tables/tables.hpp"
 #include "explain/match/named.hpp"
 
 namespace fdtdk::explain {

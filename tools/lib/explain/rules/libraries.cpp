@@ -6,7 +6,7 @@
 #include "advice/installers.hpp"
 #include "base/causes.hpp"
 #include "base/text.hpp"
-#include "compat/cuda_libraries.hpp"
+#include "compat/tables/cuda_libraries.hpp"
 #include "explain/rules/fixes.hpp"
 #include "explain/rules/rules.hpp"
 

@@ -4,7 +4,7 @@
 // them, so ptxas accepts a call in PTX that is lowered for a driver without the function.
 
 #include "binary/region.hpp"
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 #include "fix/plan/recipe.hpp"
 
 namespace fdtdk::fix {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 
 namespace fdtdk::fix {
 

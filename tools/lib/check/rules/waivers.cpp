@@ -1,4 +1,4 @@
-#include "check/waivers.hpp"
+#include "check/rules/waivers.hpp"
 
 #include <fnmatch.h>
 

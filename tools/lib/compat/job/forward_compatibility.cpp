@@ -1,4 +1,4 @@
-#include "compat/forward_compatibility.hpp"
+#include "compat/job/forward_compatibility.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

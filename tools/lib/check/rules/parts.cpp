@@ -1,4 +1,4 @@
-#include "check/parts.hpp"
+#include "check/rules/parts.hpp"
 
 #include <algorithm>
 #include <map>

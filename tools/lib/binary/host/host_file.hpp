@@ -5,7 +5,7 @@
 
 #include "base/device_code.hpp"
 #include "binary/elf.hpp"
-#include "binary/pe.hpp"
+#include "binary/host/pe.hpp"
 
 namespace fdtdk::binary {
 

@@ -1,11 +1,11 @@
-#include "compat/driver_symbols.hpp"
+#include "compat/tables/driver_symbols.hpp"
 
 #include <functional>
 #include <map>
 #include <string>
 
 #include "base/text.hpp"
-#include "compat/table_files.hpp"
+#include "compat/tables/table_files.hpp"
 
 namespace fdtdk::compat {
 namespace {

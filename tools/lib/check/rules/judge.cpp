@@ -1,4 +1,4 @@
-#include "check/judge.hpp"
+#include "check/rules/judge.hpp"
 
 #include <fmt/format.h>
 
@@ -10,9 +10,9 @@
 #include "base/causes.hpp"
 #include "base/exit_status.hpp"
 #include "base/text.hpp"
-#include "check/alternatives.hpp"
-#include "check/parts.hpp"
-#include "check/waivers.hpp"
+#include "check/rules/alternatives.hpp"
+#include "check/rules/parts.hpp"
+#include "check/rules/waivers.hpp"
 #include "compat/diagnosis.hpp"
 
 namespace fdtdk::check {

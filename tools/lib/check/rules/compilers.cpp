@@ -1,4 +1,4 @@
-#include "check/compilers.hpp"
+#include "check/rules/compilers.hpp"
 
 #include <algorithm>
 #include <map>

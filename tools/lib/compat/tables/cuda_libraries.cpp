@@ -1,9 +1,9 @@
-#include "compat/cuda_libraries.hpp"
+#include "compat/tables/cuda_libraries.hpp"
 
 #include <map>
 
 #include "base/text.hpp"
-#include "compat/table_files.hpp"
+#include "compat/tables/table_files.hpp"
 
 namespace fdtdk::compat {
 namespace {

@@ -1,4 +1,4 @@
-#include "compat/runtime_compilers.hpp"
+#include "compat/job/runtime_compilers.hpp"
 
 #include <fmt/format.h>
 

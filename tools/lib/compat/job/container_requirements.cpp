@@ -1,9 +1,9 @@
-#include "compat/container_requirements.hpp"
+#include "compat/job/container_requirements.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "compat/forward_compatibility.hpp"
+#include "compat/job/forward_compatibility.hpp"
 
 namespace fdtdk::compat {
 namespace {

@@ -1,4 +1,4 @@
-#include "check/dependencies.hpp"
+#include "check/rules/dependencies.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
-#include "compat/cuda_libraries.hpp"
+#include "compat/tables/cuda_libraries.hpp"
 #include "machine/library_search.hpp"
 #include "system/files.hpp"
 

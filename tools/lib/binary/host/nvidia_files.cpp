@@ -1,4 +1,4 @@
-#include "binary/nvidia_files.hpp"
+#include "binary/host/nvidia_files.hpp"
 
 #include <algorithm>
 #include "base/text.hpp"

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 
 namespace fdtdk::compat::table {
 

@@ -1,4 +1,4 @@
-#include "binary/pe.hpp"
+#include "binary/host/pe.hpp"
 
 #include <algorithm>
 

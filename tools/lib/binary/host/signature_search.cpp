@@ -1,4 +1,4 @@
-#include "binary/signature_search.hpp"
+#include "binary/host/signature_search.hpp"
 
 #include <algorithm>
 #include <cstring>

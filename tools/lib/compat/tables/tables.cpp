@@ -1,4 +1,4 @@
-#include "compat/tables.hpp"
+#include "compat/tables/tables.hpp"
 
 namespace fdtdk::compat {
 namespace {

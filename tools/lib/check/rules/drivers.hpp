@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "check/compilers.hpp"
+#include "check/rules/compilers.hpp"
 
 namespace fdtdk::check {
 

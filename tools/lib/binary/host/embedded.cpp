@@ -1,4 +1,4 @@
-#include "binary/embedded.hpp"
+#include "binary/host/embedded.hpp"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,8 @@
 #include "binary/bare_module.hpp"
 #include "binary/cubin.hpp"
 #include "binary/fatbin.hpp"
+#include "binary/host/signature_search.hpp"
 #include "binary/limits.hpp"
-#include "binary/signature_search.hpp"
 
 namespace fdtdk::binary {
 namespace {

@@ -1,4 +1,4 @@
-#include "check/alternatives.hpp"
+#include "check/rules/alternatives.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -7,7 +7,7 @@
 
 #include "base/causes.hpp"
 #include "base/text.hpp"
-#include "check/parts.hpp"
+#include "check/rules/parts.hpp"
 
 namespace fdtdk::check {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "check/dependencies.hpp"
+#include "check/rules/dependencies.hpp"
 
 namespace fdtdk::check {
 

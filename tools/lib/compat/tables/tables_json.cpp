@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "compat/table_files.hpp"
+#include "compat/tables/table_files.hpp"
 
 namespace fdtdk::compat {
 namespace {

@@ -1,11 +1,11 @@
-#include "binary/host_file.hpp"
+#include "binary/host/host_file.hpp"
 
 #include <algorithm>
 #include <functional>
 
 #include "base/text.hpp"
-#include "binary/embedded.hpp"
 #include "binary/fatbin.hpp"
+#include "binary/host/embedded.hpp"
 
 namespace fdtdk::binary {
 namespace {

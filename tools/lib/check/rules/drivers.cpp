@@ -1,12 +1,12 @@
-#include "check/drivers.hpp"
+#include "check/rules/drivers.hpp"
 
 #include <fmt/format.h>
 
 #include "base/causes.hpp"
 #include "base/cuda_error.hpp"
 #include "base/text.hpp"
-#include "binary/nvidia_files.hpp"
-#include "compat/container_requirements.hpp"
+#include "binary/host/nvidia_files.hpp"
+#include "compat/job/container_requirements.hpp"
 #include "machine/library_search.hpp"
 #include "system/files.hpp"
 
