@@ -9,7 +9,6 @@
 namespace fdtdk::doctor {
 namespace {
 
-using namespace machine;
 using namespace system;
 
 // "cuda/12.4.1", "devel/cudatoolkit/23.9_12.2", "cuda12.2/toolkit/12.2.2" and "cuda-12.4", but not

@@ -7,7 +7,6 @@
 namespace fdtdk::libdevice {
 namespace {
 
-using namespace machine;
 using namespace system;
 
 Python python_on_path() {
