@@ -10,9 +10,21 @@ namespace {
 constexpr double on_surface = 1e-6;
 /// Beyond this factor, the field in the cell is as good as 0.
 constexpr double largest_scale = 100;
+/// In skin depths. It balances the errors of a gap plasmon's frequency and of a wire's absorption.
+constexpr double halving_cell = 0.7;
 
 bool holds(const Voxel& voxel, const Point& point, int axis) {
   return voxel.low[axis] <= point[axis] && point[axis] <= voxel.high[axis];
+}
+
+/// How much of the metal at a point a node takes: all within its voxel, and less of a neighbour's.
+/// On cells wider than the skin depth, that would hardly move the face, but would lower its loss.
+double moved_share(const Optics& metal, const Point& point, const Voxel& voxel) {
+  double cell = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!holds(voxel, point, axis)) cell = std::max(cell, voxel.high[axis] - voxel.low[axis]);
+  }
+  return 1 / (1 + std::pow(cell / (halving_cell * metal.skin_depth), 4));
 }
 
 }  // namespace
@@ -129,7 +141,8 @@ void MetalAverager::add_layer(const Stencil& stencil, double position, double le
       const std::size_t material = material_at(point);
       const bool is_own = holds(stencil.voxel, point, first) && holds(stencil.voxel, point, second);
       const bool is_taken = optics_[material].is_metal ? takes_metal_at(point, stencil) : is_own;
-      add_to(mixture_, {material, is_own ? area : 0, is_taken ? area : 0});
+      const double taken = is_taken ? moved_share(optics_[material], point, stencil.voxel) : 0;
+      add_to(mixture_, {material, is_own ? area : 0, taken * area});
     }
   }
   std::complex<double> permittivity;

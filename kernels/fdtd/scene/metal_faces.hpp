@@ -8,7 +8,8 @@
 //
 // - A curved surface is a staircase.
 // - Along a flat face, the metal in a node's voxel counts in full, but goes to the neighbouring
-//   node within the metal if this one lies outside.
+//   node within the metal if this one lies outside. What moves so fades out as the cells outgrow
+//   the skin depth, and leaves the staircase.
 // - Across a flat face, the cell is the one material that dominates the harmonic mean, scaled to
 //   equal that mean at the band's centre.
 

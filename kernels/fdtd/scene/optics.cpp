@@ -49,14 +49,16 @@ Optics::Optics(const Material& material, int axis, const WorkingBand& band)
   for (int i = 0; i < samples; ++i)
     metallic += is_metallic(permittivity_at(material, axis, frequency(i))) ? 1 : 0;
   is_metal = metallic > 2;
-  if (is_metallic(permittivity) == is_metal) return;
-  // At the edge of a metallic range the permittivity is 0, so take the middle of the range.
-  std::vector<std::complex<double>> typical;
-  for (int i = 0; i < samples; ++i) {
-    const std::complex<double> value = permittivity_at(material, axis, frequency(i));
-    if (is_metallic(value) == is_metal) typical.push_back(value);
+  if (is_metallic(permittivity) != is_metal) {
+    // At the edge of a metallic range the permittivity is 0, so take the middle of the range.
+    std::vector<std::complex<double>> typical;
+    for (int i = 0; i < samples; ++i) {
+      const std::complex<double> value = permittivity_at(material, axis, frequency(i));
+      if (is_metallic(value) == is_metal) typical.push_back(value);
+    }
+    permittivity = typical[typical.size() / 2];
   }
-  permittivity = typical[typical.size() / 2];
+  if (is_metal) skin_depth = 1 / (two_pi * band.centre * std::sqrt(std::abs(permittivity)));
 }
 
 }  // namespace fdtdk::fdtd

@@ -45,6 +45,7 @@ struct Optics {
   bool is_metal = false;  ///< Over more than a sliver of the band.
   /// As near the band's centre as it is typical of a metal or of a dielectric.
   std::complex<double> permittivity;
+  double skin_depth = unbounded;  ///< Of a metal, from that permittivity.
 };
 
 }  // namespace fdtdk::fdtd

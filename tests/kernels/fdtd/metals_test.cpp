@@ -1,6 +1,7 @@
 // Drawn metals, against exact solutions and against a staircase. Lengths are in micrometres.
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <functional>
 #include <utility>
@@ -102,8 +103,50 @@ class AbsorptionScene {
   std::vector<double> frequencies_, intensities_;
 };
 
+struct Errors {
+  double worst = 0, rms = 0;
+};
+
 class Metals : public DeviceTest {
  protected:
+  /// Of the absorption, drawn and as a staircase. The sides are in cells. There is no series for a
+  /// square, so the reference has cells a quarter the size, and its faces on their nodes.
+  std::array<Errors, 2> square_wire_errors(const Material& metal, double cell,
+                                           const std::vector<double>& sides) {
+    const std::vector<double> frequencies = evenly(0.8, 1.8, 11);
+    const std::vector<double> offsets = {0, 0.15, 0.4};
+    const auto count = static_cast<double>(sides.size() * offsets.size() * frequencies.size());
+    const AbsorptionScene fine(device, cell / 4, 28, false, frequencies);
+    const AbsorptionScene scene(device, cell, 8, false, frequencies);
+    std::array<Errors, 2> errors;
+    for (const double cells : sides) {
+      const double side = cells * cell;
+      const auto square = [&](const Point& centre) {
+        return drawing_of({Block{centre, {side, side}}, metal});
+      };
+      const std::vector<double> expected = fine.cross_sections(square(fine.centre()), 30);
+      for (const double offset : offsets) {
+        const Point centre = scene.centre(offset);
+        const Region inside = [&](const Point& p) {
+          return std::max(std::abs(p.x - centre.x), p.y) < side / 2 + 1e-9;
+        };
+        const Filling fillings[] = {square(centre), staircase_of(inside, metal)};
+        for (const int kind : {0, 1}) {
+          const std::vector<double> found = scene.cross_sections(fillings[kind], 60);
+          Errors& own = errors[kind];
+          own.worst = std::max(own.worst, worst_ratio(found, expected));
+          for (std::size_t i = 0; i < found.size(); ++i)
+            own.rms = std::hypot(own.rms, (found[i] / expected[i] - 1) / std::sqrt(count));
+        }
+      }
+    }
+    std::printf(
+        "square wire, %.0f nm cells: off by %.1f%%, rms %.1f%%; as a staircase %.1f%%, %.1f%%\n",
+        1e3 * cell, 100 * errors[0].worst, 100 * errors[0].rms, 100 * errors[1].worst,
+        100 * errors[1].rms);
+    return errors;
+  }
+
   /// A period of the guide along `axis`, which rings at the plasmon's frequency.
   Resonance ring_gap(int axis, double cell, const Filling& fill) {
     const int across = (axis + 1) % 3;
@@ -232,33 +275,17 @@ TEST_F(Metals, AGapGuidesItsExactPlasmonWhereverItsFacesLie) {
   EXPECT_LT(worst[2][1], 0.1);
 }
 
-// There is no series for it, so the reference has finer cells, and its faces on their nodes.
 TEST_F(Metals, ASquareWireAbsorbsTheSameWhereverItsFacesLie) {
-  const std::vector<double> frequencies = evenly(0.8, 1.8, 11);
-  const AbsorptionScene fine(device, 0.002, 28, false, frequencies);
-  const AbsorptionScene scene(device, 0.008, 8, false, frequencies);
-  double worst[2] = {};
-  for (const double side : {0.096, 0.1, 0.108}) {
-    const auto square = [&](const Point& centre) {
-      return drawing_of({Block{centre, {side, side}}, silver()});
-    };
-    const std::vector<double> expected = fine.cross_sections(square(fine.centre()), 30);
-    for (const double offset : {0.0, 0.15, 0.4}) {
-      const Point centre = scene.centre(offset);
-      const Region inside = [&](const Point& p) {
-        return std::max(std::abs(p.x - centre.x), p.y) < side / 2 + 1e-9;
-      };
-      const double drawn = worst_ratio(scene.cross_sections(square(centre), 60), expected);
-      const double stairs =
-          worst_ratio(scene.cross_sections(staircase_of(inside, silver()), 60), expected);
+  const auto [drawn, stairs] = square_wire_errors(silver(), 0.008, {12, 12.5, 13.5});
+  EXPECT_LT(drawn.worst, std::min(0.2, stairs.worst));
+  EXPECT_LT(drawn.rms, stairs.rms);
+}
 
-      worst[0] = std::max(worst[0], drawn);
-      worst[1] = std::max(worst[1], stairs);
-    }
-  }
-  std::printf("square silver wire: off by %.1f%%; as a staircase %.1f%%\n", 100 * worst[0],
-              100 * worst[1]);
-  EXPECT_LT(worst[0], std::min(0.2, worst[1]));
+TEST_F(Metals, ASquareWireBeatsTheStaircaseAlsoOnCellsWiderThanTheSkinDepth) {
+  const Material aluminium = {1, 0, {Pole::drude(12, 0.48)}};
+  const auto [drawn, stairs] = square_wire_errors(aluminium, 0.016, {12, 12.5, 13, 13.5});
+  EXPECT_LT(drawn.worst, std::min(0.2, stairs.worst));
+  EXPECT_LT(drawn.rms, stairs.rms);
 }
 
 }  // namespace
