@@ -67,6 +67,14 @@ std::vector<Excitation::Term> Excitation::make_terms(const Source& source, std::
   }
   if (terms.empty())
     refuse("the source would do nothing: its profile is 0 everywhere outside conductors");
+  const double end = waveform_of(source).end();
+  const auto is_missed = [&](const Term& term) { return term.waveform(time_of(term, 0)) == 0.0; };
+  if (end < state_.lattice.time_step / 2 && std::all_of(terms.begin(), terms.end(), is_missed)) {
+    refuse(fmt::format("the source's waveform ends at {:.4g}, before the first step of {:.4g} "
+                       "samples it",
+                       end, state_.lattice.time_step),
+           {"give times in the cells' unit of length, and frequencies as 1 / wavelength: c is 1"});
+  }
   return terms;
 }
 

@@ -23,6 +23,13 @@ std::vector<Pole> resonances_of(const std::vector<Material>& materials) {
   return resonances;
 }
 
+bool is_same_box(const Box& a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (a.begin[axis] != b.begin[axis] || a.end[axis] != b.end[axis]) return false;
+  }
+  return true;
+}
+
 Drawing::Property weight_of(const Pole& resonance) {
   return [resonance](const Material& material) {
     double weight = 0;
@@ -243,11 +250,13 @@ std::vector<Occurrence> Media::occurrences() const {
                      origins_[axis].largest, narrowest});
   }
   for (const Oscillators& array : poles.all) {
-    Pole pole = array.pole;
-    pole.weight *= array.largest_amount;
-    found.push_back({fmt::format("a pole of {}", name_of(array.component)),
-                     {origins_[axis_of(array.component)].least, 0, {pole}},
-                     narrowest});
+    // Poles of one region are one material. Alone, a metal's Lorentz pole is a dense dielectric.
+    Material material(origins_[axis_of(array.component)].least);
+    for (const Oscillators& other : poles.all) {
+      if (other.component != array.component || !is_same_box(other.nodes, array.nodes)) continue;
+      material.poles.emplace_back(other.pole).weight *= other.largest_amount;
+    }
+    found.push_back({fmt::format("a pole of {}", name_of(array.component)), material, narrowest});
   }
   if (!drawing_ || !shows_drawing) return found;
   const std::vector<double> cells = drawing_->narrowest_cells();

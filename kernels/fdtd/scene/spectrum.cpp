@@ -1,6 +1,7 @@
 #include "fdtd/scene/spectrum.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <unsupported/Eigen/FFT>
 #include <vector>
@@ -15,8 +16,37 @@ constexpr int longest_silence = 1 << 20;
 struct Samples {
   std::vector<double> values;
   double power = 0, slope_power = 0;  ///< Sums of squares, of the waveform and of its derivative.
+  double fast_frequency = 0;          ///< Of a tone too fast even for that derivative.
+  bool is_noise = false;
   bool is_cut_short = true;
 };
+
+/// The median, over a quarter of a step, of the relative change within `nudge`.
+double change_within(double nudge, const Waveform& waveform, double time, double time_step) {
+  std::array<double, 64> changes = {};
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    const double at = time + time_step * static_cast<double>(i) / 259;
+    const std::complex<double> value = waveform(at);
+    const double change = std::abs(waveform(at + nudge) - value) / std::abs(value);
+    changes[i] = std::isfinite(change) ? change : 0;
+  }
+  std::sort(changes.begin(), changes.end());
+  return changes[changes.size() / 2];
+}
+
+/// Noise and a tone in the wrong unit look alike from step to step. Between neighbouring doubles,
+/// a tone's change is in proportion to the time, and that of noise is not.
+void inspect_closely(const Waveform& waveform, double time, double time_step, double widest,
+                     Samples& samples) {
+  const auto change = [&](double nudge) { return change_within(nudge, waveform, time, time_step); };
+  const double latest = time + time_step / 4;
+  double nudge = std::nextafter(latest, HUGE_VAL) - latest;
+  const double least = change(nudge);
+  samples.is_noise = least > 1e-6 && change(8 * nudge) < 3 * least;
+  if (samples.is_noise) return;
+  while (nudge < widest && change(nudge) < 0.05) nudge *= 2;
+  if (nudge < widest) samples.fast_frequency = change(nudge) / (two_pi * nudge);
+}
 
 /// One a step, from the first that is not 0. A waveform that fails is left for its step to report.
 Samples sample(const Waveform& waveform, double time_step) {
@@ -31,12 +61,15 @@ Samples sample(const Waveform& waveform, double time_step) {
       if (!samples.is_cut_short) break;
       const std::complex<double> value = waveform(time);
       if (value == 0.0 && samples.values.empty()) continue;
+      if (samples.values.empty()) inspect_closely(waveform, time, time_step, nudge, samples);
       const double slope_power = std::norm((waveform(time + nudge) - value) / nudge);
       if (!std::isfinite(slope_power)) break;
       samples.values.push_back(value.real());
       samples.power += std::norm(value);
-      // A jump, as in noise, is no frequency.
-      if (slope_power * nudge * nudge < 0.25 * std::norm(value)) samples.slope_power += slope_power;
+      // Neither noise nor a jump has a derivative.
+      samples.is_noise = samples.is_noise || waveform(time) != value;
+      if (!samples.is_noise && slope_power * nudge * nudge < 0.25 * std::norm(value))
+        samples.slope_power += slope_power;
     }
   } catch (...) {  // NOLINT(bugprone-empty-catch): the samples so far will do
   }
@@ -67,7 +100,8 @@ std::optional<Spectrum> spectrum_of(const Waveform& waveform, double time_step) 
   Samples samples = sample(waveform, time_step);
   if (!(samples.power > 0)) return {};
   // The samples would alias a frequency beyond their own, and the derivative does not.
-  const double rms = std::sqrt(samples.slope_power / samples.power) / two_pi;
+  const double rms =
+      std::max(std::sqrt(samples.slope_power / samples.power) / two_pi, samples.fast_frequency);
   if (rms * time_step > 0.5) return Spectrum{rms, {rms, rms}, {rms, rms}, {rms, rms}};
 
   const std::vector<double> amplitudes = amplitudes_of(std::move(samples));

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <random>
 
 #include "kernels/device_test.hpp"
 #include "kernels/fdtd/random_scene.hpp"
@@ -184,6 +186,11 @@ TEST_F(Refusal, OfABandThatTheCellsCannotCarry) {
   EXPECT_TRUE(throws(invalid, "in vacuum",
                      run(0.6, [](double time) { return std::sin(6 * time); }, nothing)));
   EXPECT_TRUE(throws(invalid, "in vacuum", run(0.02, continuous_wave(193), nothing)));
+  EXPECT_TRUE(throws(invalid, "reaches the frequency 6.45",
+                     run(0.05, continuous_wave(1 / 1.55e-6), nothing)));
+  EXPECT_TRUE(throws(invalid, "e+14, and cells", run(0.05, continuous_wave(193.4e12), nothing)));
+  EXPECT_TRUE(throws(invalid, "ends at 1e-13, before the first step",
+                     run(0.05, gaussian_pulse(193.4e12, 1e-14), nothing)));
   const auto slab_of = [](const Material& material) {
     return [=](Simulation& simulation) { simulation.draw({{Block{{7}, {3}}, material}}); };
   };
@@ -197,6 +204,37 @@ TEST_F(Refusal, OfABandThatTheCellsCannotCarry) {
              })));
   run(0.2, pulse, slab_of({1, 0, {Pole::drude(7, 0.05)}}))();
   run(0.1, pulse, slab_of(12.1))();
+}
+
+TEST_F(Refusal, SparesNoise) {
+  std::mt19937 generator;
+  std::normal_distribution<double> normal;
+  const auto hashed = [](double time) {
+    return static_cast<double>(std::hash<double>()(time) % 2001) / 1000 - 1;
+  };
+  const Waveform waveforms[] = {
+      [&](double /*time*/) { return normal(generator); }, hashed,
+      [&](double time) { return std::sin(4 * time) + 0.01 * hashed(time); },
+      [&](double time) { return std::sin(4 * time) + (time > 5 ? normal(generator) : 0); }};
+  for (const Waveform& waveform : waveforms) {
+    Simulation simulation(device, Grid({100, 1, 1}, Boundary::pml(10), 0.05));
+    simulation.add_source({Component::ez, Box::at({20, 0, 0}), waveform});
+    EXPECT_EQ(simulation.run(2000), Stop::finished);
+    EXPECT_GT(simulation.energy(simulation.grid().all()), 0);
+  }
+}
+
+// At 10 micrometres, copper's Lorentz pole alone would have an index of 9.
+TEST_F(Refusal, SparesAMetalThatIsGivenPoleByPole) {
+  const Grid grid({60, 1, 1}, Boundary::pml(10), 0.5);
+  std::vector<float> inside(60);
+  std::fill(inside.begin() + 30, inside.begin() + 35, 1.0F);
+  Simulation simulation(device, grid);
+  simulation.add_plane_wave({grid.plane(Axis::x, 7), Component::ez, gaussian_pulse(0.1, 20)});
+  simulation.set_pole(Component::ez, Pole::lorentz(84.5, 0.235, 0.305), inside);
+  EXPECT_TRUE(throws(invalid, "in a pole of Ez", [&] { simulation.run(1); }));
+  simulation.set_pole(Component::ez, Pole::drude(6.62, 0.024), inside);
+  EXPECT_EQ(simulation.run(100), Stop::finished);
 }
 
 TEST_F(Refusal, OfSamplesThatAliasTheSources) {
