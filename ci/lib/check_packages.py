@@ -1,7 +1,7 @@
 """Runs `ptxcheck check` on each row of tables of real packages: PTXCHECK WHEEL_FOLDER TABLE...
 
-A row has pinned packages, a processor, a GPU, a driver, the true outcome, and a text that the report
-must hold. A row with a `known_miss` counts against the score, and fails only if its answer changes.
+A row has pinned packages, a processor, a GPU, a driver, the true outcome, and a text that the
+report must hold.
 """
 
 from __future__ import annotations
@@ -32,10 +32,10 @@ def download(pin: str, processor: str, cache: Path) -> Path:
 
 
 def check_table(ptxcheck: str, cache: Path, table: Path) -> int:
-    """Returns the number of rows that are worse than the table says."""
+    """Returns the number of rows that are wrong."""
     with table.open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    right = false_passes = regressions = 0
+    right = false_passes = 0
     for row in rows:
         wheels = [download(pin, row["processor"], cache) for pin in row["packages"].split()]
         target = [f"--{key}={row[key]}" for key in ("gpu", "driver", "processor")]
@@ -46,13 +46,12 @@ def check_table(ptxcheck: str, cache: Path, table: Path) -> int:
         is_right = said == row["outcome"] and row["must_name"] in run.stdout
         right += is_right
         false_passes += said == "runs" and row["outcome"] == "fails"
-        regressions += not is_right and said != row.get("known_miss")
         mark = "right" if is_right else "WRONG"
         print(f"{mark}: {row['packages']} on {row['gpu']}@{row['driver']} {said}", flush=True)
         if not is_right:
             print(f"  expected: {row['outcome']} {row['must_name']}\n{run.stdout}{run.stderr}")
     print(f"{table.name}: {right} of {len(rows)} right, {false_passes} false passes")
-    return regressions
+    return len(rows) - right
 
 
 def main(ptxcheck: str, cache: str, *tables: str) -> int:

@@ -1,5 +1,5 @@
-"""Validates cmake/data against the real compilers of a lane. ci/matrix runs it, with their folders in
-FDTDK_LANE_TOOLKIT, FDTDK_LANE_NVRTC and FDTDK_LANE_BUILD."""
+"""Validates cmake/data against the real compilers of a lane. ci/matrix runs it, with their
+folders in FDTDK_LANE_TOOLKIT, FDTDK_LANE_NVRTC and FDTDK_LANE_BUILD."""
 
 from __future__ import annotations
 

@@ -16,7 +16,7 @@ RECORDED_DIR = SOURCE_DIR / "tests/data/driver-verdicts"
 
 
 def missing(reason: str) -> NoReturn:
-    """Skips a test that lacks a toolkit, package or program. In CI, which installs all, it fails."""
+    """Skips a test that lacks a toolkit, package or program. In CI it fails instead."""
     if "FDTDK_TEST_REQUIRE_ALL" in os.environ:
         raise AssertionError(reason)
     raise unittest.SkipTest(reason)

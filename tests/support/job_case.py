@@ -66,7 +66,8 @@ class JobCase(PtxcheckCase):
         """`links` are the sonames of libraries that were made before."""
         self.write("made/modules", b"".join(modules))
         lines = [
-            r'asm(".pushsection .nv_fatbin, \"a\"\n.balign 8\n.incbin \"made/modules\"\n.popsection");',
+            r'asm(".pushsection .nv_fatbin, \"a\"\n.balign 8\n"',
+            r'    ".incbin \"made/modules\"\n.popsection");',
             f'const char text[] = "{text}";',
             *(f"void {name}(void); void (*use_{name})(void) = {name};" for name in imports),
             *(f"void {name}(void) {{}}" for name in exports),

@@ -1,6 +1,6 @@
 """Prints tests/data/meep-bend.tsv: the transmission of a waveguide's sharp bend, as Meep finds it.
 
-It needs Meep, as in Debian's python3-meep. tests/kernels/fdtd/photonics_test.cpp builds the same scene.
+It needs Meep, as in Debian's python3-meep. photonics_test.cpp builds the same scene.
 """
 
 from __future__ import annotations
