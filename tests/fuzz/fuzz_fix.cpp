@@ -11,13 +11,13 @@ namespace fdtdk::fuzz {
 namespace {
 
 void copy_zip(const binary::Region& file) {
-  const ZipFile zip(file);
-  const scan::Sink nowhere = [](std::string_view) {};
+  const fix::ZipFile zip(file);
+  const fix::Sink nowhere = [](std::string_view) {};
   for (const std::string& name : zip.names()) zip.read(name, nowhere);
   zip.write_copy([](const std::string&) { return std::nullopt; }, nowhere);
 }
 
-void fix(const binary::Region& file) {
+void fix_file(const binary::Region& file) {
   const compat::Tables& tables = compat::Tables::builtin();
   static const std::vector<compat::Target> targets = {
       compat::parse_target(tables, "H100@535", "", compat::Os::linux_os)};
@@ -43,7 +43,7 @@ void fix(const binary::Region& file) {
 void try_input(std::string_view input) {
   const binary::Region file(binary::borrow_bytes(input));
   fix::parse_ptxas_options(input.substr(0, 200));
-  starts_with(input, "PK") ? copy_zip(file) : fix(file);
+  starts_with(input, "PK") ? copy_zip(file) : fix_file(file);
 }
 
 }  // namespace fdtdk::fuzz

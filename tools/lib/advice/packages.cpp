@@ -51,6 +51,21 @@ std::optional<std::string> release_for_gpu(const PackageId& package, int sm) {
   return std::nullopt;
 }
 
+std::string where_to_look(const PackageId& package, Misfit misfit, std::optional<Version> cuda,
+                          int sm) {
+  const std::string capability = "compute capability " + compute_capability(sm);
+  if (misfit == Misfit::gpu_too_new) {
+    return fmt::format("try a later release, for {}: {} {}", capability,
+                       package.from_conda ? "conda update" : "pip install --upgrade",
+                       shell_quote(package.name));
+  }
+  const std::string wanted = misfit == Misfit::driver_too_old && cuda
+                                 ? "built with CUDA " + cuda->str() + " or older"
+                                 : "with " + capability;
+  return fmt::format("try an earlier release, {}: {}", wanted,
+                     install_requirement(package, package.name + "<" + package.version));
+}
+
 std::string compiler_requirement(RuntimeCompiler compiler, bool or_later) {
   // In the order of enum CompilerKind. Before CUDA 13, NVVM came in the wheel of ptxas.
   const bool has_suffix = compiler.release.major < 13;
@@ -102,20 +117,11 @@ std::string replace_package(const compat::Tables& tables, const PackageId& packa
   } else if (misfit != Misfit::driver_too_old) {
     if (auto fix = release_for_gpu(package, target.sm)) return *fix;
   }
-  const std::string name = shell_quote(package.name);
   if (package.from_conda && cuda && (major_is_too_new || misfit == Misfit::driver_too_old)) {
-    return fmt::format("conda install {} 'cuda-version<={}'", name, cuda->str());
+    return fmt::format("conda install {} 'cuda-version<={}'", shell_quote(package.name),
+                       cuda->str());
   }
-  const std::string capability = "compute capability " + compute_capability(target.sm);
-  if (misfit == Misfit::gpu_too_new) {
-    return fmt::format("try a later release, for {}: {} {}", capability,
-                       package.from_conda ? "conda update" : "pip install --upgrade", name);
-  }
-  const std::string wanted = misfit == Misfit::driver_too_old && cuda
-                                 ? "built with CUDA " + cuda->str() + " or older"
-                                 : "with " + capability;
-  return fmt::format("try an earlier release, {}: {}", wanted,
-                     install_requirement(package, package.name + "<" + package.version));
+  return where_to_look(package, misfit, cuda, target.sm);
 }
 
 std::string replace_nvidia_library(const compat::Tables& tables, const compat::Target& target) {

@@ -184,9 +184,9 @@ std::optional<Ownership> PackageIndex::owner(const scan::Location& where) const 
     if (const auto file = by_file_.find(place_hash(place.archive(), path));
         file != by_file_.end()) {
       const std::string& root = packages_[file->second].root;
-      return Ownership{
-          file->second,
-          (starts_with(path, root + "/") ? path.substr(root.size()) : "/" + place.name()) + within};
+      within.insert(0,
+                    starts_with(path, root + "/") ? path.substr(root.size()) : "/" + place.name());
+      return Ownership{file->second, within};
     }
     if (place.members.empty()) return std::nullopt;
     within.insert(0, path);

@@ -12,6 +12,18 @@ namespace {
 
 /// The files of one package that have a finding of the same cause.
 struct SameCause {
+  void add(const FileReport& file, std::size_t target, const Finding& finding,
+           const Package* package) {
+    if (std::exchange(last, &file) == &file) return;
+    if (package == nullptr || file.where.str() != package->metadata.str())
+      names.push_back(file.where.name());
+    if (largest == nullptr ||
+        file.on_target[target].modules.all > largest->on_target[target].modules.all) {
+      largest = &file;
+      example = &finding;
+    }
+  }
+
   const FileReport* largest = nullptr;
   const FileReport* last = nullptr;
   const Finding* example = nullptr;
@@ -55,15 +67,7 @@ PackageResult summarize_files(const std::vector<const FileReport*>& files, const
     for (const Finding& finding : own.findings) {
       if (finding.severity == Severity::info && !(counts && own.deliberate)) continue;
       const int rank = finding.severity == Severity::error ? 0 : counts ? 1 : 2;
-      SameCause& same = causes[{rank, finding.cause}];
-      if (std::exchange(same.last, file) == file) continue;
-      if (package == nullptr || file->where.str() != package->metadata.str())
-        same.names.push_back(file->where.name());
-      if (same.largest == nullptr ||
-          own.modules.all > same.largest->on_target[target].modules.all) {
-        same.largest = file;
-        same.example = &finding;
-      }
+      causes[{rank, finding.cause}].add(*file, target, finding, package);
     }
   }
   for (const auto& [key, same] : causes) result.findings.push_back(name_files(same, package));

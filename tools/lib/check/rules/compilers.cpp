@@ -200,6 +200,32 @@ class CompilerJudge {
                                           ", or name the job's toolkit: --env CUDA_HOME=DIR"}}));
   }
 
+  /// Names the compiler at `file` in its result, and adds the fixes.
+  void explain(const Use& use, std::size_t file, const compat::Target& target,
+               Assessment& result) const {
+    const Package* provider = survey_.package_of(file);
+    const std::string origin = provider == nullptr ? survey_.apart.files[file].where.str()
+                               : owner(file) == owner(use.user)
+                                   ? "its own " + survey_.apart.files[file].where.name()
+                                   : provider->str();
+    if (result.runs())
+      result.findings = {{cause::compiles_at_run_time,
+                          Severity::info,
+                          compiler_at(file).str() + " serves this GPU and driver",
+                          {}}};
+    Finding& finding = result.findings.front();
+    finding.message = "it compiles with " + origin + ", and " + finding.message;
+    if (result.verdict == Verdict::fails && target.driver) {
+      finding.fixes = {finding.cause == cause::jit_disabled
+                           ? "unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT"
+                           : advice::replace_compiler(tables_, compiler_at(file), use.output,
+                                                      survey_.package_of(use.user), provider,
+                                                      target)};
+      if (result.oldest_driver)
+        finding.fixes.push_back("use driver " + result.oldest_driver->text + " or later");
+    }
+  }
+
   void judge(const Use& use) {
     for (std::size_t index = 0; index < survey_.apart.targets.size(); ++index) {
       const compat::Target& target = target_of_(use.user, index);
@@ -209,27 +235,7 @@ class CompilerJudge {
         if (!best || result.verdict < best->first.verdict) best = {std::move(result), file};
       }
       auto& [result, file] = *best;
-      const Package* provider = survey_.package_of(file);
-      const std::string origin = provider == nullptr ? survey_.apart.files[file].where.str()
-                                 : owner(file) == owner(use.user)
-                                     ? "its own " + survey_.apart.files[file].where.name()
-                                     : provider->str();
-      if (result.runs())
-        result.findings = {{cause::compiles_at_run_time,
-                            Severity::info,
-                            compiler_at(file).str() + " serves this GPU and driver",
-                            {}}};
-      Finding& finding = result.findings.front();
-      finding.message = "it compiles with " + origin + ", and " + finding.message;
-      if (result.verdict == Verdict::fails && target.driver) {
-        finding.fixes = {finding.cause == cause::jit_disabled
-                             ? "unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT"
-                             : advice::replace_compiler(tables_, compiler_at(file), use.output,
-                                                        survey_.package_of(use.user), provider,
-                                                        target)};
-        if (result.oldest_driver)
-          finding.fixes.push_back("use driver " + result.oldest_driver->text + " or later");
-      }
+      explain(use, file, target, result);
       if (survey_.policy.require_native && result.modules.jit > 0) {
         combine(result, assessment_of(Verdict::fails, {cause::not_precompiled,
                                                        Severity::error,

@@ -162,6 +162,12 @@ class Linker {
                : std::nullopt;
   }
 
+  std::vector<std::string> names_loaded_by(std::size_t file) const {
+    std::vector<std::string> names = object(file).linkage.needed;
+    if (object(file).opens_driver) names.emplace_back(driver_library);
+    return names;
+  }
+
   // Breadth first, and a name once loaded serves everyone, as in the loader.
   void follow(std::size_t root) {
     const bool self_contained = is_self_contained(root);
@@ -171,9 +177,7 @@ class Linker {
       const Loaded user = process[i];
       // An input of a package is a root of its own.
       if (i > 0 && self_contained && !survey_.facts[user.file].was_followed) continue;
-      std::vector<std::string> needed = object(user.file).linkage.needed;
-      if (object(user.file).opens_driver) needed.emplace_back(driver_library);
-      for (const std::string& name : needed) {
+      for (const std::string& name : names_loaded_by(user.file)) {
         const auto [known, is_new] = names.emplace(name, std::nullopt);
         auto library = is_new ? find(name, user, self_contained) : std::nullopt;
         if (compat::belongs_to_driver(name)) {  // a login node has none, and a GPU node has its own

@@ -60,6 +60,23 @@ Variables variables_of(const ContainerImage& image) {
   return variables;
 }
 
+compat::Assessment unmet_requirement(const std::string& name, const std::string& value,
+                                     Answer answer, const compat::Target& target) {
+  const std::string first(split(value, ' ')[0]);
+  const bool fails = answer == Answer::no;
+  Finding finding{cause::container_requirement,
+                  fails ? Severity::error : Severity::warning,
+                  fmt::format("the container runtime {} this image: its {} asks for {}{}",
+                              fails ? "refuses to start" : "may refuse to start", name, first,
+                              first == value ? "" : ", or one of some other GPUs and drivers"),
+                  {"start it with NVIDIA_DISABLE_REQUIRE=1, if it passes with --env "
+                   "NVIDIA_DISABLE_REQUIRE=1"}};
+  if (target.driver)
+    finding.fixes.insert(finding.fixes.begin(),
+                         "use an image for CUDA " + target.driver->cuda.str() + " or older");
+  return assessment_of(fails ? Verdict::fails : Verdict::unknown, finding);
+}
+
 void check_requirements(const compat::Tables& tables, Survey& survey, const ContainerImage& image,
                         const compat::Environment& job) {
   Variables variables = variables_of(image);
@@ -70,24 +87,11 @@ void check_requirements(const compat::Tables& tables, Survey& survey, const Cont
     if (!starts_with(name, "NVIDIA_REQUIRE_") || starts_with(name, "NVIDIA_REQUIRE_JETPACK"))
       continue;
     const std::string value = job(name).value_or(own_value);
-    const std::string first(split(value, ' ')[0]);
     for (std::size_t i = 0; i < survey.apart.targets.size(); ++i) {
       const compat::Target& target = survey.apart.targets[i];
       const Answer answer = target.sm == 0 ? Answer::yes : meets_requirement(tables, target, value);
       if (answer == Answer::yes) continue;
-      const bool fails = answer == Answer::no;
-      Finding finding{cause::container_requirement,
-                      fails ? Severity::error : Severity::warning,
-                      fmt::format("the container runtime {} this image: its {} asks for {}{}",
-                                  fails ? "refuses to start" : "may refuse to start", name, first,
-                                  first == value ? "" : ", or one of some other GPUs and drivers"),
-                      {"start it with NVIDIA_DISABLE_REQUIRE=1, if it passes with --env "
-                       "NVIDIA_DISABLE_REQUIRE=1"}};
-      if (target.driver)
-        finding.fixes.insert(finding.fixes.begin(),
-                             "use an image for CUDA " + target.driver->cuda.str() + " or older");
-      survey.add_problem(file, i,
-                         assessment_of(fails ? Verdict::fails : Verdict::unknown, finding));
+      survey.add_problem(file, i, unmet_requirement(name, value, answer, target));
     }
   }
 }

@@ -28,6 +28,20 @@ std::string processor_of(const compat::Tables& tables, const compat::Target& tar
   return has_own_cpu ? "aarch64" : "";
 }
 
+Assessment wrong_platform(const FileFacts& facts, bool is_windows, const std::string& processor) {
+  const bool is_pe = facts.format == FileFormat::pe;
+  const std::string wanted =
+      (is_windows ? "Windows" : "Linux") + (processor.empty() ? "" : " on " + processor);
+  Finding finding{cause::wrong_platform,
+                  Severity::error,
+                  fmt::format("it is for {} on {}, and the target is {}",
+                              is_pe ? "Windows" : "Linux", facts.host_machine, wanted),
+                  {"install its build for " + wanted}};
+  if (is_pe && !is_windows)
+    finding.fixes.emplace_back("if the target is Windows, add --os windows");
+  return assessment_of(Verdict::fails, finding);
+}
+
 // A package may hold files for several platforms, of which the others are never loaded. Only a
 // package is held to the system, since a target that names none is Linux.
 void check_platforms(const compat::Tables& tables, Survey& survey) {
@@ -48,19 +62,9 @@ void check_platforms(const compat::Tables& tables, Survey& survey) {
     }
     for (const std::size_t i : foreign) {
       FileReport& file = survey.apart.files[i];
-      const bool is_pe = survey.facts[i].format == FileFormat::pe;
-      const std::string wanted =
-          (is_windows ? "Windows" : "Linux") + (processor.empty() ? "" : " on " + processor);
-      Finding finding{
-          cause::wrong_platform,
-          Severity::error,
-          fmt::format("it is for {} on {}, and the target is {}", is_pe ? "Windows" : "Linux",
-                      survey.facts[i].host_machine, wanted),
-          {"install its build for " + wanted}};
-      if (is_pe && !is_windows)
-        finding.fixes.emplace_back("if the target is Windows, add --os windows");
-      file.on_target[index] =
-          has_own[file.package] ? Assessment() : assessment_of(Verdict::fails, finding);
+      file.on_target[index] = has_own[file.package]
+                                  ? Assessment()
+                                  : wrong_platform(survey.facts[i], is_windows, processor);
     }
   }
 }
@@ -77,13 +81,30 @@ void refuse_jit(const compat::Tables& tables, Assessment& result, int sm) {
   combine(result, assessment_of(Verdict::fails, finding));
 }
 
+std::string replacement_for(const compat::Tables& tables, const Survey& survey, std::size_t file,
+                            const std::string& cause_id, const compat::Target& target) {
+  const Package* package = survey.package_of(file);
+  if (package == nullptr) return advice::replace_nvidia_library(tables, target);
+  const FileFacts& facts = survey.facts[file];
+  const std::set<int>& built_for = facts.coverage.architectures;
+  advice::Misfit misfit = advice::Misfit::driver_too_old;
+  if (cause_id == cause::no_kernel_image || cause_id == cause::ptx_invalid) {
+    const bool has_newer = !built_for.empty() && target.sm < *built_for.rbegin();
+    misfit = has_newer ? advice::Misfit::gpu_too_old : advice::Misfit::gpu_too_new;
+  }
+  const auto major = facts.built_with ? std::optional(facts.built_with->major) : std::nullopt;
+  const Package* user = survey.is_nvidias(file) && facts.linked_from
+                            ? &survey.apart.packages[*facts.linked_from]
+                            : nullptr;
+  return advice::replace_package(tables, *package, misfit, major, target, user);
+}
+
 /// Nobody can rebuild what they downloaded, so another package comes first.
 void advise_on_package(const compat::Tables& tables, const Survey& survey, std::size_t file,
                        const compat::Target& target, Assessment& result) {
   const Package* package = survey.package_of(file);
   const bool is_nvidias = survey.is_nvidias(file);
   if (status_of(result, false) != exit_status::fails || (package == nullptr && !is_nvidias)) return;
-  const FileFacts& facts = survey.facts[file];
   for (Finding& finding : result.findings) {
     if (finding.severity != Severity::error || finding.cause == cause::wrong_platform ||
         finding.cause == cause::driver_too_new)
@@ -99,21 +120,7 @@ void advise_on_package(const compat::Tables& tables, const Survey& survey, std::
     if (finding.cause == cause::not_precompiled ||
         (!fixes.empty() && starts_with(fixes[0], "unset")))
       continue;
-
-    const std::set<int>& built_for = facts.coverage.architectures;
-    advice::Misfit misfit = advice::Misfit::driver_too_old;
-    if (finding.cause == cause::no_kernel_image || finding.cause == cause::ptx_invalid) {
-      misfit = !built_for.empty() && target.sm < *built_for.rbegin() ? advice::Misfit::gpu_too_old
-                                                                     : advice::Misfit::gpu_too_new;
-    }
-    const auto major = facts.built_with ? std::optional(facts.built_with->major) : std::nullopt;
-    fixes.insert(fixes.begin(),
-                 package != nullptr
-                     ? advice::replace_package(tables, *package, misfit, major, target,
-                                               is_nvidias && facts.linked_from
-                                                   ? &survey.apart.packages[*facts.linked_from]
-                                                   : nullptr)
-                     : advice::replace_nvidia_library(tables, target));
+    fixes.insert(fixes.begin(), replacement_for(tables, survey, file, finding.cause, target));
   }
 }
 
