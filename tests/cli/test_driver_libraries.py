@@ -97,11 +97,11 @@ class ContainerRulesTest(JobCase):
         self.assert_report(0, "image.tar --gpu=A100@550 --env NVIDIA_DISABLE_REQUIRE=1")
 
     def test_an_absolute_link_stays_within_a_root_folder(self):
-        self.write("host/libhost.so", self.library("libhost.so", [module("70")]))
+        self.write("host/libhost.so", self.make_library("libhost.so", [module("70")]))
         self.write("root/etc/os-release", "ID=debian")
         self.write(
             "root/usr/lib/libk.so",
-            self.library(
+            self.make_library(
                 "libk.so",
                 [module("80")],
                 links=["libhost.so"],

@@ -19,7 +19,7 @@ v100n[01-08],V100,535.104.05
 
 class OwnershipTest(JobCase):
     def test_pip_conda_and_their_archives(self):
-        library = self.library("libk.so", [module("80")])
+        library = self.make_library("libk.so", [module("80")])
         files = {"demo/libk.so": library}
         self.install("Demo_Pkg", "1.0", files, site="target")
         self.conda_install("demo-pkg", "1.0", files)
@@ -48,16 +48,16 @@ class OwnershipTest(JobCase):
                 )
 
     def test_condas_cache_is_no_part_of_its_environment(self):
-        self.conda_install("demo", "2.0", {"lib/libk.so": self.library("libk.so", [GENERAL])})
-        self.write("env/pkgs/demo-1.0/lib/libk.so", self.library("libk.so", [module("70")]))
+        self.conda_install("demo", "2.0", {"lib/libk.so": self.make_library("libk.so", [GENERAL])})
+        self.write("env/pkgs/demo-1.0/lib/libk.so", self.make_library("libk.so", [module("70")]))
         self.assert_report(0, "env --gpu=H100@580")
 
     def test_a_package_is_judged_with_its_neighbours_and_not_with_this_machine(self):
-        self.write("machine/libcurand.so.10", self.library("libcurand.so.10", [module("70")]))
+        self.write("machine/libcurand.so.10", self.make_library("libcurand.so.10", [module("70")]))
         self.install(
             "user",
             "1.0",
-            {"user/_C.so": self.library("_C.so", [GENERAL], links=["libcurand.so.10"])},
+            {"user/_C.so": self.make_library("_C.so", [GENERAL], links=["libcurand.so.10"])},
         )
         shell = {"LD_LIBRARY_PATH": str(self.folder / "machine")}
         (result,) = self.check(0, "env", "--gpu=H100@580", env=shell)
@@ -66,7 +66,7 @@ class OwnershipTest(JobCase):
         self.install(
             "lone",
             "1.0",
-            {"_C.so": self.library("_C.so", links=[self.soname("libcurand.so.99")])},
+            {"_C.so": self.make_library("_C.so", links=[self.soname("libcurand.so.99")])},
             site="lone",
         )
         self.assert_report(1, "lone --gpu=H100@580 --deps", "_C.so needs libcurand.so.99")
@@ -76,24 +76,26 @@ class OwnershipTest(JobCase):
         self.install(
             "nvidia-curand-cu12",
             "10.3",
-            {"nvidia/libcurand.so.10": self.library("libcurand.so.10", [GENERAL])},
+            {"nvidia/libcurand.so.10": self.make_library("libcurand.so.10", [GENERAL])},
         )
         self.assertNotIn("warning", self.assert_report(0, "env --gpu=H100@580 --strict"))
 
     def soname(self, name):
-        self.library(name)
+        self.make_library(name)
         return name
 
     def test_a_library_that_another_package_links_is_replaced_with_that(self):
-        cublas = self.library("libcublas.so.13", [recorded("cuda13.0-sm_90.fatbin")])
+        cublas = self.make_library("libcublas.so.13", [recorded("cuda13.0-sm_90.fatbin")])
         self.install("nvidia-cublas", "13.0.0", {"nvidia/libcublas.so.13": cublas})
         self.install(
-            "torch", "2.9.0+cu130", {"torch/a.so": self.library("a.so", links=["libcublas.so.13"])}
+            "torch",
+            "2.9.0+cu130",
+            {"torch/a.so": self.make_library("a.so", links=["libcublas.so.13"])},
         )
         self.assert_report(1, "env --gpu=V100@580", "fix: it comes with torch", "torch==2.9.0+cu12")
 
     def test_a_wheel_for_another_platform(self):
-        self.install("demo", "1.0", {"demo/libk.so": self.library("libk.so", [GENERAL])})
+        self.install("demo", "1.0", {"demo/libk.so": self.make_library("libk.so", [GENERAL])})
         self.assert_report(
             1, "env --gpu=H100@580 --os=windows", "wrong-platform", "build for Windows"
         )
@@ -103,8 +105,10 @@ class OwnershipTest(JobCase):
 
 class WhatMustRunTest(JobCase):
     def test_a_main_library_fails_whatever_links_to_it(self):
-        core = self.library("libcore.so", [module("80 90")] * 20)
-        addon = self.library("libaddon.so", [module("70 80 90", "addon")], links=["libcore.so"])
+        core = self.make_library("libcore.so", [module("80 90")] * 20)
+        addon = self.make_library(
+            "libaddon.so", [module("70 80 90", "addon")], links=["libcore.so"]
+        )
         self.install("demo", "1.0", {"demo/libcore.so": core, "demo/libaddon.so": addon})
         self.assert_report(
             1, "env --gpu=V100@580", "demo 1.0 (libcore.so): no code for compute capability 7.0"
@@ -112,7 +116,7 @@ class WhatMustRunTest(JobCase):
 
     def test_one_of_several_builds_is_enough(self):
         builds = {
-            f"demo/libq_{arch}.so": self.library(f"libq_{arch}.so", [module(arch)])
+            f"demo/libq_{arch}.so": self.make_library(f"libq_{arch}.so", [module(arch)])
             for arch in ("70", "80")
         }
         self.install("demo", "1.0", builds)
@@ -120,20 +124,20 @@ class WhatMustRunTest(JobCase):
         self.assert_report(1, "env --gpu=H100@580")
 
     def test_libraries_that_share_some_kernels_are_no_builds_of_one(self):
-        forward = self.library("forward.so", [module("80", "ahead"), module("80", "zeros")])
-        backward = self.library("backward.so", [module("70", "after"), module("70", "zeros")])
+        forward = self.make_library("forward.so", [module("80", "ahead"), module("80", "zeros")])
+        backward = self.make_library("backward.so", [module("70", "after"), module("70", "zeros")])
         self.install("demo", "1.0", {"demo/forward.so": forward, "demo/backward.so": backward})
         self.assert_report(1, "env --gpu=A100@580", "demo 1.0 (backward.so)")
 
     def test_an_empty_library(self):
         self.install(
-            "demo", "1.0", {"demo/a.so": self.library("a.so", [GENERAL]), "demo/b.so": b""}
+            "demo", "1.0", {"demo/a.so": self.make_library("a.so", [GENERAL]), "demo/b.so": b""}
         )
         self.assert_report(2, "env --gpu=A100@580", "demo 1.0 (b.so): the file is empty")
 
     def test_an_extra_is_named_and_decides_only_under_strict(self):
-        main = self.library("_C.so", [GENERAL] * 8)
-        extra = self.library("_hopper_C.so", [module("90a", "wgmma")])
+        main = self.make_library("_C.so", [GENERAL] * 8)
+        extra = self.make_library("_hopper_C.so", [module("90a", "wgmma")])
         self.install("demo", "1.0", {"demo/_C.so": main, "demo/_hopper_C.so": extra})
         self.assert_report(
             0, "env --gpu=A100@580", "warning[for-newer-gpus]: demo 1.0 (_hopper_C.so)"
@@ -144,19 +148,19 @@ class WhatMustRunTest(JobCase):
         idle = {
             "demo/tests/k.fatbin": module("90"),
             "demo/__pycache__/k.pyc": b"data" + module("90", "other"),
-            "demo/libcupti.so.12": self.library("libcupti.so.12", [module("90", "count")]),
+            "demo/libcupti.so.12": self.make_library("libcupti.so.12", [module("90", "count")]),
             "demo/empty.json.gz": gzip.compress(b""),
             "demo/broken.json.gz": gzip.compress(b"text" * 99)[:20],
         }
         self.install("demo", "1.0", idle)
         self.assert_report(3, "env --gpu=H100@580", "no device code that must run")
-        self.install("other", "1.0", {"other/libk.so": self.library("libk.so", [GENERAL])})
+        self.install("other", "1.0", {"other/libk.so": self.make_library("libk.so", [GENERAL])})
         self.assert_report(
             0,
             "env --gpu=A100@580",
             "(libcupti.so.12): it would not run, but is needed only for profiling",
         )
-        self.write(f"{SITE}/other/libk.so", self.library("libk.so", [GENERAL])[:900])
+        self.write(f"{SITE}/other/libk.so", self.make_library("libk.so", [GENERAL])[:900])
         self.assert_report(2, "env --gpu=A100@580", "error[unreadable]: other 1.0 (libk.so)")
 
     def test_an_empty_gzip_file_is_sound(self):
@@ -165,7 +169,7 @@ class WhatMustRunTest(JobCase):
         )
 
     def test_a_few_modules_of_a_large_library_are_a_warning_only_if_it_was_downloaded(self):
-        library = self.library(
+        library = self.make_library(
             "libbig.so", [GENERAL] * 60 + [recorded("cuda12.9-sm_70+compute_70.fatbin")] * 2
         )
         self.install("vendor", "1.0", {"vendor/libbig.so": library})
@@ -184,7 +188,7 @@ class WhatMustRunTest(JobCase):
             )
 
     def test_a_programs_own_library_counts_by_default(self):
-        self.write("libsolve.so", self.library("libsolve.so", [module("90")]))
+        self.write("libsolve.so", self.make_library("libsolve.so", [module("90")]))
         self.program("app", [GENERAL], "libsolve.so", "-Wl,-rpath,$ORIGIN")
         self.assert_report(1, "app --gpu=A100@580", "libsolve.so on A100")
         self.assert_report(0, "app --gpu=A100@580 --no-deps")
@@ -209,9 +213,9 @@ class ReportTest(JobCase):
         self.install(
             "torch",
             "2.7.1",
-            {"torch/libtorch_cuda.so": self.library("libtorch_cuda.so", [GENERAL])},
+            {"torch/libtorch_cuda.so": self.make_library("libtorch_cuda.so", [GENERAL])},
         )
-        cudnn = self.library("libcudnn_ops.so.9", [module("80 90")])
+        cudnn = self.make_library("libcudnn_ops.so.9", [module("80 90")])
         self.install("nvidia-cudnn-cu12", "9.12.0.46", {"nvidia/libcudnn_ops.so.9": cudnn})
 
     def test_a_line_for_each_group_of_nodes_and_what_to_install(self):
@@ -274,7 +278,7 @@ class ReportTest(JobCase):
         self.assert_report(1, f"{SITE} --gpu=V100@535 --ignore file:python3.11", ": nothing")
 
     def test_a_policy_file_of_schema_1(self):
-        stored = (SOURCE_DIR / "tests/data/policy-1.json").read_text()
+        stored = (SOURCE_DIR / "tests/data/policy-1.json").read_text() + "// a comment\n"
         for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             self.write("policy.json", stored.replace("\n", "\r\n").encode(encoding))
             run = self.ptxcheck("check", "env", "--gpu=V100@535", "--policy=policy.json", "--json")

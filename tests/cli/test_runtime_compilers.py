@@ -7,10 +7,10 @@ from support.mock_driver import MockCase
 
 class RuntimeCompilersTest(JobCase):
     def nvrtc(self, release):
-        return self.library("libnvrtc.so.12", text=banner(release))
+        return self.make_library("libnvrtc.so.12", text=banner(release))
 
     def user(self, *functions, modules=()):
-        return self.library("libuser.so", modules, imports=functions, links=["libnvrtc.so.12"])
+        return self.make_library("libuser.so", modules, imports=functions, links=["libnvrtc.so.12"])
 
     def test_ptx_needs_the_driver_of_its_own_release_and_a_cubin_does_not(self):
         self.install(
@@ -73,6 +73,8 @@ class RuntimeCompilersTest(JobCase):
         )
         self.assert_report(0, f"{SITE}/cupy --gpu=A100@535")
         self.assert_report(1, f"{SITE}/cupy --gpu=12.0@570", "NVRTC 12.6 does not know")
+        self.install("cupy-cuda12x", "13.4.1", {"cupy/cuda/a.so": self.make_library("a.so")})
+        self.assert_report(1, f"{SITE}/cupy/cuda --gpu=12.0@570", "NVRTC 12.6 does not know")
 
     def test_cupy_builds_for_the_newest_gpu_that_its_nvrtc_knows(self):
         self.install("cupy-cuda12x", "13.4.1", {"cupy/__init__.py": b""})
@@ -104,7 +106,9 @@ class RuntimeCompilersTest(JobCase):
         self.assert_report(3, "env --gpu=A100@535 --env TRITON_PTXAS_PATH=missing", "is no ptxas")
 
     def test_any_package_that_bundles_one_is_taken_to_use_it(self):
-        self.install("jit", "1.0", {"jit/bin/ptxas": self.library("ptxas", text=banner("12.4"))})
+        self.install(
+            "jit", "1.0", {"jit/bin/ptxas": self.make_library("ptxas", text=banner("12.4"))}
+        )
         self.assert_report(0, "env --gpu=A100@535")
         self.assert_report(
             1, "env --gpu=B200@580", "jit 1.0", "does not know compute capability 10.0"
@@ -119,7 +123,7 @@ class RuntimeCompilersTest(JobCase):
         self.assertEqual(finding["fixes"], ["pip install 'nvidia-nvjitlink-cu12>=12.4,<13'"])
 
     def test_an_import_that_the_driver_lacks(self):
-        self.library("libnew.so", [module("90")], imports=["cuFuncGetParamCount"])
+        self.make_library("libnew.so", [module("90")], imports=["cuFuncGetParamCount"])
         self.assert_report(
             1,
             "made/libnew.so --gpu=H100@580",
@@ -127,7 +131,7 @@ class RuntimeCompilersTest(JobCase):
             "use driver 595",
         )
         self.assert_report(0, "made/libnew.so --gpu=H100@595")
-        self.library("libnew.so", [module("80")], imports=["cuGetProcAddress_v2"])
+        self.make_library("libnew.so", [module("80")], imports=["cuGetProcAddress_v2"])
         self.assert_report(1, "made/libnew.so --gpu=A100@520", "cuGetProcAddress_v2")
 
 

@@ -53,7 +53,7 @@ def docker_image(files: Mapping[str, bytes], *variables: str) -> bytes:
 
 
 class JobCase(PtxcheckCase):
-    def library(
+    def make_library(
         self,
         soname: str,
         modules: Sequence[bytes] = (),
@@ -78,7 +78,7 @@ class JobCase(PtxcheckCase):
         return (self.folder / "made" / soname).read_bytes()
 
     def program(self, name: str, modules: Sequence[bytes], *options: str) -> str:
-        self.library("libparts.so", modules)
+        self.make_library("libparts.so", modules)
         self.write("made/main.c", "int main(void) { return 0; }")
         self.tool("cc", "made/library.c", "made/main.c", "-Wl,--no-as-needed", *options, "-o", name)
         return name

@@ -71,7 +71,8 @@ Waiver parse_waiver(std::string_view rule) {
 Policy parse_policy(std::string_view bytes) {
   nlohmann::json file;
   try {
-    file = nlohmann::json::parse(decode_text(bytes));
+    file = nlohmann::json::parse(decode_text(bytes), nullptr, /*allow_exceptions=*/true,
+                                 /*ignore_comments=*/true);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
     refuse_policy("it is not JSON:" + std::string(message.substr(message.find(']') + 1)));

@@ -35,6 +35,10 @@ class Surveyor {
       for (const std::string& path : options_.scan.paths) look_above_input(path);
     }
     settle_new_files();
+    for (const FileReport& file : survey_.apart.files) {
+      if (file.package && file.where.was_found) index_.count_as_input(*file.package);
+    }
+    survey_.apart.packages = index_.packages();
     const std::size_t inputs = survey_.facts.size();
 
     const ImageTargets lifted = start_containers(tables_, survey_, images_, options_.job);
