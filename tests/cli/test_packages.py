@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import platform
+import unittest
 
 from support.archives import tar, zipped
 from support.environment import SOURCE_DIR
@@ -101,6 +103,12 @@ class OwnershipTest(JobCase):
         )
         self.assert_report(1, "env --gpu=H100@580 --processor=ppc64le", "Linux on ppc64le")
         self.assert_report(1, "made/libk.so --gpu=H100@580 --processor=ppc64le", "wrong-platform")
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "this machine is not x86-64")
+    def test_a_gpu_with_its_own_processor(self):
+        self.install("demo", "1.0", {"demo/libk.so": self.make_library("libk.so", [GENERAL])})
+        self.assert_report(1, "env --gpu=GH200@580", "wrong-platform", "Linux on aarch64")
+        self.assert_report(0, "made/libk.so --gpu=GH200@580 --strict", "only its device code")
 
 
 class WhatMustRunTest(JobCase):

@@ -16,7 +16,7 @@ target_link_libraries(
 
 if(NOT BUILD_SHARED_LIBS)
   install(
-    TARGETS fdtdk_advice fdtdk_cufft fdtdk_hostlist fdtdk_machine fdtdk_plan
+    TARGETS fdtdk_advice fdtdk_cufft fdtdk_hostlist fdtdk_job_rules fdtdk_machine fdtdk_plan
     EXPORT fdtdk-image
   )
 endif()

@@ -42,6 +42,15 @@ Assessment wrong_platform(const FileFacts& facts, bool is_windows, const std::st
   return assessment_of(Verdict::fails, finding);
 }
 
+// A project tests the device code of one host build against its whole fleet, Jetsons included.
+Finding only_device_code(const FileFacts& facts, const std::string& processor) {
+  return {cause::wrong_platform,
+          Severity::info,
+          fmt::format("only its device code is judged: it is for {}, and this GPU comes with {}",
+                      facts.host_machine, processor),
+          {"to judge the file itself, add --processor " + processor}};
+}
+
 // A package may hold files for several platforms, of which the others are never loaded. Only a
 // package is held to the system, since a target that names none is Linux.
 void check_platforms(const compat::Tables& tables, Survey& survey) {
@@ -62,9 +71,13 @@ void check_platforms(const compat::Tables& tables, Survey& survey) {
     }
     for (const std::size_t i : foreign) {
       FileReport& file = survey.apart.files[i];
-      file.on_target[index] = has_own[file.package]
-                                  ? Assessment()
-                                  : wrong_platform(survey.facts[i], is_windows, processor);
+      Assessment& result = file.on_target[index];
+      if (!file.package && target.processor.empty()) {
+        result.findings.push_back(only_device_code(survey.facts[i], processor));
+        continue;
+      }
+      result = has_own[file.package] ? Assessment()
+                                     : wrong_platform(survey.facts[i], is_windows, processor);
     }
   }
 }
