@@ -5,7 +5,7 @@
 #include "fix/apply/ptxas.hpp"
 #include "fix/output/zip_file.hpp"
 #include "fix/plan/file_fix.hpp"
-#include "fuzz/fuzz.hpp"
+#include "fuzz.hpp"
 
 namespace fdtdk::fuzz {
 namespace {
