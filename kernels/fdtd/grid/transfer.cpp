@@ -1,5 +1,9 @@
 #include "fdtd/grid/transfer.hpp"
 
+#include <omp.h>
+
+#include <exception>
+
 namespace fdtdk::fdtd {
 namespace {
 
@@ -43,12 +47,41 @@ std::vector<float> Transfer::read(const Section& section, float factor) {
   return values;
 }
 
+void Transfer::write_piece(const Section& piece, const std::vector<float>& values) {
+  const Extent extent = extent_of(piece.box);
+  staging_.upload(values, 0, stream_);
+  engine_.run(Copy{extent, packed(staging_.data(), extent), piece.values, 1});
+}
+
 void Transfer::write(const Section& section, const Filler& fill) {
-  for_each_piece(section.box, [&](const Box& piece) {
-    const Extent extent = extent_of(piece);
-    staging_.upload(fill(piece), 0, stream_);
-    engine_.run(Copy{extent, packed(staging_.data(), extent), section.part(piece).values, 1});
-  });
+  for_each_piece(section.box,
+                 [&](const Box& piece) { write_piece(section.part(piece), fill(piece)); });
+}
+
+void Transfer::write_in_parallel(const Section& section, const Filler& fill) {
+  std::vector<Box> pieces;
+  for_each_piece(section.box, [&](const Box& piece) { pieces.push_back(piece); });
+  const auto threads = static_cast<std::size_t>(omp_get_max_threads());
+  // With fewer pieces than threads, the filler's own loops use them better.
+  if (pieces.size() < threads) return write(section, fill);
+  std::vector<std::vector<float>> values(threads);
+  std::vector<std::exception_ptr> failures(threads);
+  for (std::size_t first = 0; first < pieces.size(); first += threads) {
+    const std::size_t count = std::min(threads, pieces.size() - first);
+#pragma omp parallel for
+    for (std::size_t i = 0; i < count; ++i) {
+      try {
+        values[i] = fill(pieces[first + i]);
+      } catch (...) {
+        failures[i] = std::current_exception();
+      }
+    }
+    // Only the calling thread uses the stream, which may be its own default one.
+    for (std::size_t i = 0; i < count; ++i) {
+      if (failures[i]) std::rethrow_exception(failures[i]);
+      write_piece(section.part(pieces[first + i]), values[i]);
+    }
+  }
 }
 
 void Transfer::gather(const Section& section, float factor, float* into) {

@@ -48,6 +48,8 @@ class Transfer {
   void read(const Section& section, float factor, float* into);
   std::vector<float> read(const Section& section, float factor = 1);
   void write(const Section& section, const Filler& fill);
+  /// For a filler that several threads may call at once, and that does not use the device.
+  void write_in_parallel(const Section& section, const Filler& fill);
 
   /// The same for a section of nodes, of which each process has its own part. All get all of it.
   void gather(const Section& section, float factor, float* into);
@@ -67,6 +69,8 @@ class Transfer {
   }
 
  private:
+  void write_piece(const Section& piece, const std::vector<float>& values);
+
   StreamHandle stream_;
   Engine& engine_;
   const Lattice& lattice_;

@@ -117,7 +117,7 @@ void Media::fill_permittivity(Component component, const Box& changed, const Fil
       first[i] = static_cast<float>(time_step / first[i]);
     return values;
   };
-  state_.transfer.write(
+  state_.transfer.write_in_parallel(
       state_.coefficients(component, hull_of_images(state_.lattice, intersection(nodes, changed))),
       repeated(state_.lattice, nodes, coefficients));
 }
@@ -126,14 +126,16 @@ void Media::fill_conductivity(Component component, const Box& changed, const Fil
   const Lattice& lattice = state_.lattice;
   state_.allocate_conductivities();
   const Filler fill_held = repeated(lattice, lattice.nodes(), scaled(fill, lattice.unit / 2));
-  state_.transfer.write(
+  state_.transfer.write_in_parallel(
       state_.half_conductivities(component, hull_of_images(lattice, changed)),
       [&](const Box& piece) {
         std::vector<float> values = fill_held(piece);
         const Box lossy = support_of(values.data(), piece);
         if (is_empty(lossy)) return values;
-        state_.note_conductor(lossy.begin);
-        state_.note_conductor({lossy.end.x - 1, lossy.end.y - 1, lossy.end.z - 1});
+#pragma omp critical
+        for (const Index& corner :
+             {lossy.begin, {lossy.end.x - 1, lossy.end.y - 1, lossy.end.z - 1}})
+          state_.note_conductor(corner);
         return values;
       });
 }

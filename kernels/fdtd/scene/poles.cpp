@@ -89,11 +89,13 @@ void Poles::set_weights(Oscillators& pole, const Box& changed, const Filler& fil
 #pragma omp simd reduction(max : largest)
 #endif
     for (std::size_t i = 0; i < weights.size(); ++i) largest = std::max(largest, first[i]);
+#pragma omp critical
     pole.largest_weight = std::max<double>(pole.largest_weight, largest);
     return weights;
   };
-  state_.transfer.write(weights_of(pole, intersection(pole.held, hull_of_images(lattice, changed))),
-                        repeated(lattice, pole.nodes, note_largest));
+  state_.transfer.write_in_parallel(
+      weights_of(pole, intersection(pole.held, hull_of_images(lattice, changed))),
+      repeated(lattice, pole.nodes, note_largest));
 }
 
 void Poles::scale_weights(double factor) {

@@ -1,5 +1,6 @@
 #include <omp.h>
 
+#include <algorithm>
 #include <fdtdk/module.hpp>
 
 #include "kernels/device_test.hpp"
@@ -21,6 +22,26 @@ TEST(Threads, DoNotChangeTheResult) {
   const fdtd::Simulation alone = run_with(1);
   for (const int threads : {2, 5, 13})
     EXPECT_EQ(worst_error(run_with(threads), alone), 0) << threads;
+}
+
+// The grid is written in three pieces: two threads take one each, and five share each.
+TEST(Threads, DoNotChangeALargeDrawing) {
+  using namespace fdtd;
+  const auto run_with = [](int threads) {
+    omp_set_num_threads(threads);
+    Grid grid({134, 128, 126}, Boundary::pml(8), 0.02);
+    grid.faces[0] = Boundary::periodic();
+    Simulation simulation(Device::cpu(), grid);
+    simulation.draw({{Sphere{{1.25, 1.3, 1.2}, 0.3}, Material(2, 0.5, {Pole::drude(7, 0.05)})},
+                     {Cylinder{{2.5, 1.2, 1.3}, 0.4, 0.5}, Material(9, 3)}},
+                    Material(1.5, 0, {Pole::lorentz(1, 9, 0)}));
+    simulation.add_source({Component::ey, grid.plane(Axis::z, 1.2).region, gaussian_pulse(1, 0.5)});
+    simulation.run(8);
+    return simulation.field(Component::ey, grid.all()).values;
+  };
+  const std::vector<float> shared = run_with(5);
+  EXPECT_NE(*std::max_element(shared.begin(), shared.end()), 0);
+  EXPECT_TRUE(run_with(2) == shared);
 }
 
 TEST(Devices, SayWhatWasChosenAndWhy) {
