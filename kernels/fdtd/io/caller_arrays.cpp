@@ -107,7 +107,22 @@ std::string MaterialArray::describe(const float* on_host) const {
                      text_of(Index{first.x + cell.i, first.y + cell.j, first.z + cell.k}));
 }
 
+/// No step reads them, so any value will do that leaves the range of the others as it is.
+void MaterialArray::replace_zeros_on_walls() {
+  const View<const float> given = on_host();
+  if (copy_.empty()) copy_.assign(given.begin(), given.end());
+  const float harmless = range_.is_finite && range_.largest > 0 ? range_.largest : 1;
+  float* value = copy_.data();
+  for_each_cell(region, [&](const Index& node) {
+    if (*value == 0 && state_.lattice.is_in_conductor(component, node)) *value = harmless;
+    ++value;
+  });
+  values_ = copy_;
+  range_ = range_of(state_, values_);
+}
+
 LeastPermittivity MaterialArray::validate_permittivity(bool is_time_step_fixed) {
+  if (range_.least <= 0) replace_zeros_on_walls();
   const bool is_stable = !is_time_step_fixed || range_.least >= state_.lattice.least_permittivity();
   if (range_.is_finite && range_.least > 0 && is_stable) return {range_.least, {}};
   const View<const float> values = on_host();

@@ -36,12 +36,14 @@ class MaterialArray {
   /// Brings the array to the engine, in pieces that follow each other. It waits for the stream.
   void for_each_piece(const std::function<void(const Section& piece)>& visit) const;
 
-  /// Both throw for a bad value, and name its cell.
+  /// Both throw for a bad value, and name its cell. A conductor's wall may have a permittivity of
+  /// 0.
   LeastPermittivity validate_permittivity(bool is_time_step_fixed);
   void validate_amounts();
 
  private:
   std::string describe(const float* on_host) const;
+  void replace_zeros_on_walls();
 
   State& state_;
   View<const float> values_;

@@ -53,7 +53,8 @@ class FDTDK_API Simulation {
   void draw(const std::vector<Object>& objects, const Material& background = {});
 
   /// Each replaces what one component of E sees, with a value for each cell of the grid. The values
-  /// may be in host memory or in the simulation's device, and are copied.
+  /// may be in host memory or in the simulation's device, and are copied. A permittivity may be 0
+  /// on the wall of a conductor, as `permittivity` gives it.
   void set_permittivity(Component component, View<const float> values);
   /// The same for a region. Its poles and conductivity stay, and so does the rest of the grid.
   void set_permittivity(Component component, const Box& region, View<const float> values);

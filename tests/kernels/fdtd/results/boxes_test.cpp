@@ -112,6 +112,24 @@ TEST_F(PermittivityBoxes, LeaveNoTraceOnceTheyAreCovered) {
                      [&] { resumed.load_checkpoint(folder / "saved"); }));
 }
 
+TEST_F(PermittivityBoxes, MayBeZeroOnAWallAsTheyAreRead) {
+  const Grid grid({12, 10, 8}, Boundary::pec());
+  Simulation drawn(device, grid);
+  Simulation copied(device, grid);
+  drawn.draw({{Sphere{grid.centre(), 3}, 4.0}}, 2.0);
+  for (const Component component : electric) {
+    std::vector<float> values = drawn.permittivity(component, grid.all()).values;
+    ASSERT_EQ(values[0], 0);
+    copied.set_permittivity(component, uploaded(values).view());
+    const std::vector<float> read = copied.permittivity(component, grid.all()).values;
+    for (std::size_t i = 0; i < values.size(); ++i) ASSERT_FLOAT_EQ(read[i], values[i]);
+    values.back() = 0;
+    EXPECT_TRUE(throws("invalid-argument", "is 0 at (11, 9, 7)",
+                       [&] { copied.set_permittivity(component, values); }));
+  }
+  EXPECT_EQ(copied.time_step(), drawn.time_step());
+}
+
 TEST_F(PermittivityBoxes, AreRefusedByCellAndChangeNothing) {
   Grid grid({200, 100, 1});
   grid.time_step = 0.6;
