@@ -222,6 +222,51 @@ def test_materials_do_not_change_under_jit(change: str) -> None:
     assert jax.jit(of_its_own)(SLAB) == pytest.approx(float(value), abs=1e-5)
 
 
+def test_no_call_overtakes_a_jitted_design(device: Device) -> None:
+    jax = pytest.importorskip("jax")
+    simulation = layer()
+    design = simulation.design(LEFT, "o1")
+    expected = passed(design(SLAB))
+
+    @jax.jit
+    def slowly(values: Any) -> Any:
+        """JAX returns before this is done, so the design's input is not there yet."""
+        matrix = jax.numpy.full((1024, 1024), values.mean())
+        rounds = 4000 if device.is_gpu else 20
+        matrix = jax.lax.fori_loop(0, rounds, lambda _, m: jax.numpy.tanh(m @ m), matrix)
+        return values * matrix[0, 0]
+
+    measure = jax.jit(lambda values: passed(design(values)))
+    given = jax.device_put(SLAB, jax.devices("gpu" if device.is_gpu else "cpu")[0])
+    measure(slowly(given)).block_until_ready()
+    pending = measure(slowly(given))
+    CHANGES["draw"](simulation)
+    assert float(pending) == pytest.approx(expected, abs=1e-5)
+    assert float(measure(given)) != pytest.approx(expected, abs=1e-3)
+    measure(slowly(2 * given))
+    np.testing.assert_allclose(simulation.permittivity("ez", LEFT), 2 * SLAB, rtol=1e-6)
+
+
+def test_a_jitted_function_may_fail_and_may_read_the_simulation() -> None:
+    jax = pytest.importorskip("jax")
+    simulation = layer()
+    design = simulation.design(LEFT, "o1")
+    seen = []
+
+    @jax.jit
+    def measure(values: Any) -> Any:
+        power = passed(design(values))
+        jax.debug.callback(lambda _: seen.append(simulation.permittivity("ez", LEFT)), power)
+        return power
+
+    with pytest.raises(Exception, match="the permittivity of Ex is -3"):
+        measure(-SLAB).block_until_ready()
+    simulation.draw([])
+    jax.grad(jax.checkpoint(measure))(SLAB).block_until_ready()
+    jax.effects_barrier()
+    np.testing.assert_allclose(seen[-1], SLAB, rtol=1e-6)
+
+
 def test_a_design_does_not_see_what_another_has_left() -> None:
     simulation = layer()
     left, right = simulation.design(LEFT, "o1"), simulation.design(RIGHT, "o1")

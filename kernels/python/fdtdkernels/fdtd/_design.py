@@ -17,6 +17,7 @@ from ._arguments import fits, on_host, optional_function
 from ._grid import Cells
 from ._materials import require_real_permittivity
 from ._ports import Cancelled, Complexes, Measurement, Port, SParameters
+from ._tracing import make_awaitable
 from ._turns import Guarded, Progress
 
 # Under JAX, so many evaluations keep their fields for a gradient. An earlier one is run again.
@@ -83,7 +84,7 @@ class Design:
         if len(self._ports) != self._port_count:
             raise invalid("the simulation has gained a port", "call its design() again")
         parts = self._count_components(values.shape)
-        self._guarded.claim(self._cells.box)
+        self._guarded.claims.claim(self._cells.box)
         # After a step, the time step could no longer follow a low permittivity.
         with self._guarded.resetting():
             native.reset()
@@ -137,6 +138,8 @@ class Design:
             def on_copies(*copies: Any) -> Any:
                 return function(*map(np.asarray, copies))  # Using JAX within it could deadlock.
 
+            self._guarded.has_traced_design = True
+            make_awaitable()
             return jax.pure_callback(on_copies, result, *arguments, vmap_method="sequential")
 
         def evaluate(values: Any) -> Any:

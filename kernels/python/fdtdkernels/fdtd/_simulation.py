@@ -7,12 +7,10 @@ import reprlib
 import warnings
 from typing import Any, Callable, Iterable, Mapping, Sequence
 
-import numpy as np
-
 from .._arrays import AnyArray, ArrayLike
 from .._core import Device
 from .._devices import DeviceLike, choose_device
-from .._errors import InvalidArgument, invalid, invalid_type
+from .._errors import invalid, invalid_type
 from ._arguments import (
     Component,
     Direction,
@@ -97,26 +95,26 @@ class Simulation:
     @property
     def method(self) -> Method:
         """The one in use: "plain" or "blocked"."""
-        method: Method = name_of(self._guarded.native.method(), Method)
+        method: Method = name_of(self._guarded.caught_up().method(), Method)
         return method
 
     @property
     def time_step(self) -> float:
         """Before the first step, a default one shortens for a permittivity below 0.9075."""
-        return self._guarded.native.time_step()
+        return self._guarded.caught_up().time_step()
 
     @property
     def steps_done(self) -> int:
-        return self._guarded.native.steps_done()
+        return self._guarded.caught_up().steps_done()
 
     @property
     def time(self) -> float:
         """That of E. H is half a step behind."""
-        return self._guarded.native.time()
+        return self._guarded.caught_up().time()
 
     def steps_in(self, duration: float) -> int:
         """The number of steps that cover a time."""
-        return self._guarded.native.steps_in(real("duration", duration))
+        return self._guarded.caught_up().steps_in(real("duration", duration))
 
     # Materials
 
@@ -127,7 +125,7 @@ class Simulation:
         shapes = [native_object(f"objects[{i}]", o, self.grid.ndim) for i, o in enumerate(objects)]
         with self._guarded.changing_materials() as native:
             native.draw(shapes, native_material("background", background))
-            self._guarded.reclaim(self._inside(None).box, range(3))
+            self._guarded.claims.release(self._inside(None).box, range(3))
 
     def set_permittivity(
         self, component: Component, values: ArrayLike, region: Region = None
@@ -141,18 +139,8 @@ class Simulation:
         require_real_permittivity("values", values)
         array = over_cells("values", values, cells.shape, self.device, "float32")
         with self._guarded.changing_materials() as native:
-            try:
-                native.set_permittivity(_component(component), cells.box, array, 0, 1)
-            except InvalidArgument:
-                # Only now, since it takes the values to the host. No step reads those of a wall.
-                given = array.numpy().reshape(cells.shape)
-                walls = (given == 0) & (self.permittivity(component, region) == 0)
-                if not walls.any():
-                    raise
-                filled = np.where(walls, given.max(where=np.isfinite(given), initial=1), given)
-                array = on_host("values", filled, "float32")
-                native.set_permittivity(_component(component), cells.box, array, 0, 1)
-            self._guarded.reclaim(cells.box, [_component(component)])
+            native.set_permittivity(_component(component), cells.box, array, 0, 1)
+            self._guarded.claims.release(cells.box, [_component(component)])
 
     def set_conductivity(self, component: Component, values: ArrayLike) -> None:
         """`values` is a number, or an array of the grid's shape."""

@@ -3,36 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
-import sys
 import threading
-from typing import Callable, Container, Iterator, Optional
-
-import numpy as np
+from typing import Callable, Iterator, Optional
 
 from .._arrays import Output
 from .._core import Device
 from .._core import fdtd as _native
 from .._devices import gpu_of
 from .._errors import InvalidArgument, invalid
-from ._grid import NativeBox
+from ._claims import Claims
+from ._tracing import jax_is_staging, wait_for_jax
 
 Progress = Callable[[int, int], Optional[bool]]
 """It is told how much of a total is done, a few times a second. Returning False stops the run."""
-
-
-def _jax_is_staging() -> bool:
-    """Whether JAX is recording operations for later, as under jax.jit."""
-    jax = sys.modules.get("jax")
-    if jax is None:
-        return False
-    # Of all operations, this one starts no backend, which would take most of a GPU's memory.
-    probe = importlib.import_module("jax.ad_checkpoint").checkpoint_name(np.float32(0), "probe")
-    return isinstance(probe, jax.core.Tracer)
-
-
-def _contains(outer: NativeBox, inner: NativeBox) -> bool:
-    return all(a <= c and d <= b for a, b, c, d in zip(*outer, *inner))
 
 
 class Guarded:
@@ -49,16 +32,25 @@ class Guarded:
         self.resets = 0
         self.revision = 0
         """It counts the caller's changes of the materials, and not a design's."""
-        self.is_new_in_trace = _jax_is_staging()
+        self.is_new_in_trace = jax_is_staging()
         """Until a design uses it, one that a traced function makes is a constant of the trace."""
-        self._designed: list[tuple[int, NativeBox]] = []
+        self.has_traced_design = False
+        self.claims = Claims()
         self._lock = threading.RLock()
-        self._is_busy = False
+        self._busy_thread: int | None = None
+
+    def caught_up(self) -> _native.Simulation:
+        """For reading without a turn. A jitted function may return before its design has run."""
+        if self.has_traced_design and self._busy_thread != threading.get_ident():
+            wait_for_jax()
+        return self.native
 
     @contextlib.contextmanager
     def turn(self, changes: bool = True) -> Iterator[_native.Simulation]:
+        thread = threading.get_ident()
+        native = self.caught_up()
         with self._lock:
-            was_busy = self._is_busy
+            was_busy = self._busy_thread == thread
             if was_busy and _native.is_in_waveform():
                 raise invalid("a waveform cannot use the simulation that is calling it")
             if was_busy and changes:
@@ -67,15 +59,15 @@ class Guarded:
                     "return False, make the change, and run again",
                 )
             try:
-                self._is_busy = True
-                yield self.native
+                self._busy_thread = thread
+                yield native
             finally:
-                self._is_busy = was_busy
+                self._busy_thread = thread if was_busy else None
 
     @contextlib.contextmanager
     def changing_materials(self) -> Iterator[_native.Simulation]:
         """A turn for the caller's own change."""
-        if not self.is_new_in_trace and _jax_is_staging():
+        if not self.is_new_in_trace and jax_is_staging():
             raise invalid(
                 "the materials cannot change while JAX traces a function, as under jax.jit: "
                 "the change would happen now, and not when the function runs",
@@ -89,26 +81,6 @@ class Guarded:
             except InvalidArgument:
                 self.revision -= 1
                 raise
-
-    def claim(self, box: NativeBox) -> None:
-        """Before a design writes its region. What another has left must not show around it."""
-        for _, other in self._designed:
-            if not _contains(box, other):
-                raise invalid(
-                    f"another design has left its permittivity from cell {tuple(other[0])} to "
-                    f"{tuple(other[1])}, so this one's results would depend on its last call",
-                    "make one design of a box that holds both regions, or a Simulation for each",
-                    "say what that region holds: draw again, or set_permittivity of ex, ey and ez",
-                )
-        self._designed = [(component, box) for component in range(3)]
-
-    def reclaim(self, box: NativeBox, components: Container[int]) -> None:
-        """After the caller has replaced the permittivity in a box."""
-        self._designed = [
-            (component, other)
-            for component, other in self._designed
-            if not (component in components and _contains(box, other))
-        ]
 
     @contextlib.contextmanager
     def resetting(self) -> Iterator[None]:

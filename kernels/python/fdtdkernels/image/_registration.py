@@ -59,10 +59,8 @@ def register_images(
     """
     call = Call(device, moving, fixed, out=out)
     target = call.image("fixed", fixed, grid)
-    own_grid = ["for a size other than that of fixed, give moving_grid="] * (moving_grid is None)
-    source = as_image(
-        "moving", call.take("moving", moving), moving_grid or target.grid, 3, *own_grid
-    )
+    fixes = [] if moving_grid else ["for a size other than that of fixed, give moving_grid="]
+    source = as_image("moving", call.take("moving", moving), moving_grid or target.grid, 3, *fixes)
     settings = configure(
         native.Registration(),
         fluid=native_fluid(fluid),
