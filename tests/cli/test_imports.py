@@ -1,6 +1,10 @@
 """check on what a Python environment imports from outside its own folder."""
 
+import os
+import subprocess
+
 from support.job_case import SITE, JobCase, banner, module
+from support.ptxcheck_case import PTXCHECK
 
 BASE_SITE = "base/lib/python3.11/site-packages"
 
@@ -66,6 +70,73 @@ class EditableTest(ImportsCase):
         self.write(f"{SITE}/sim.pth", str(self.folder / "gone"))
         self.assert_report(0, "env --gpu=V100@535", "gone, which is not on this machine")
         self.assert_report(3, "env --gpu=V100@535 --strict", "not-followed")
+
+    def test_a_folder_that_cannot_be_listed_is_no_pass(self):
+        self.write(f"{SITE}/sim.pth", str(self.folder / "src"))
+        for name in ("sim/__init__.py", "sim/lib/libk.so", "sim/tests/a.so"):
+            self.write(f"src/{name}", self.general)
+        as_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+        command = [
+            *(as_user if os.geteuid() == 0 else []),
+            PTXCHECK,
+            "check",
+            "env",
+            "--gpu=V100@535",
+        ]
+        for name, status in {"src": 2, "src/sim": 2, "src/sim/lib": 2, "src/sim/tests": 0}.items():
+            with self.subTest(name):
+                (self.folder / name).chmod(0o111)
+                run = subprocess.run(
+                    command, cwd=self.folder, capture_output=True, text=True, check=False
+                )
+                (self.folder / name).chmod(0o755)
+                self.assertEqual(run.returncode, status, run.stdout + run.stderr)
+                self.assertEqual("cannot list the folder" in run.stdout + run.stderr, status != 0)
+
+
+class VariablesTest(ImportsCase):
+    def test_the_jobs_python_path(self):
+        self.write("env/pyvenv.cfg", "home = /usr/bin")
+        self.install("sim", "1.0", {"sim/libk.so": self.ampere}, site="modules/sim")
+        self.write("src/own/_core.so", self.ampere)
+        arguments = "env --gpu=V100@535 --env PYTHONPATH="
+        self.assert_report(1, f"{arguments}:modules/sim/:", "sim 1.0")
+        self.assert_report(1, f"{arguments}{self.folder}/src", "_core.so")
+        self.assert_report(0, f"{arguments}{self.folder}/gone", "gone, which is not on this")
+        self.assert_report(0, f"{arguments}src --no-deps")
+        shell = {"PYTHONPATH": "src"}
+        self.assertEqual(self.ptxcheck("check", "env", "--gpu=V100@535", env=shell).status, 0)
+        self.assertEqual(
+            self.ptxcheck("check", "env", "--gpu=V100@535", "--deps", env=shell).status, 1
+        )
+
+    def test_the_users_site_comes_before_a_conda_environment(self):
+        self.write("env/conda-meta/history", "")
+        user_site = "user-base/lib/python3.11/site-packages"
+        self.install("good", "2.0", {"good/libk.so": self.ampere}, site=user_site)
+        self.assert_is_judged("good 2.0")
+        self.assert_report(0, "env --gpu=V100@535 --env PYTHONNOUSERSITE=1")
+        (self.folder / "home").mkdir()
+        (self.folder / "user-base").rename(self.folder / "home/.local")
+        home = {"HOME": str(self.folder / "home"), "PYTHONUSERBASE": ""}
+        self.assertEqual(self.ptxcheck("check", "env", "--gpu=V100@535", env=home).status, 1)
+        self.write("env/conda-meta/state", '{"env_vars": {"PYTHONNOUSERSITE": "1"}}')
+        self.assertEqual(self.ptxcheck("check", "env", "--gpu=V100@535", env=home).status, 0)
+
+    def test_the_users_site_of_another_python_or_beside_an_isolated_venv(self):
+        self.write("base/bin/python3.11", "")
+        for python, shares, status in (
+            ("3.12", "true", 0),
+            ("3.11", "false", 0),
+            ("3.11", "true", 1),
+        ):
+            site = f"user-base/lib/python{python}/site-packages"
+            self.install("sim", "1.0", {"sim/libk.so": self.ampere}, site=site)
+            self.write(
+                "env/pyvenv.cfg",
+                f"home = {self.folder}/base/bin\ninclude-system-site-packages = {shares}\n",
+            )
+            self.assert_report(status, "env --gpu=V100@535", *["sim 1.0"][:status])
 
 
 class BaseEnvironmentTest(ImportsCase):

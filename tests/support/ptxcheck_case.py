@@ -76,9 +76,9 @@ class PtxcheckCase(unittest.TestCase):
     def ptxcheck(
         self, *arguments: object, env: Mapping[str, str] | None = None, stdin: bytes = b""
     ) -> Run:
-        inherited = {
-            k: v for k, v in os.environ.items() if k not in ("FDTDK_FLEET", "LD_LIBRARY_PATH")
-        }
+        own = ("FDTDK_FLEET", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONNOUSERSITE")
+        inherited = {k: v for k, v in os.environ.items() if k not in own}
+        inherited["PYTHONUSERBASE"] = str(self.folder / "user-base")
         done = subprocess.run(
             [PTXCHECK, *map(str, arguments)],
             cwd=self.folder,

@@ -1,5 +1,7 @@
 #include "check/imports.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -22,6 +24,10 @@ using system::name_of;
 std::string text_of(const std::string& file) {
   constexpr std::size_t longest = 64 << 20;
   return decode_text(system::read_start(file, longest));
+}
+
+bool can_list(const std::string& folder) {
+  return ::access(folder.c_str(), R_OK | X_OK) == 0;
 }
 
 bool is_site(const std::string& folder) {
@@ -52,6 +58,19 @@ std::map<std::string, std::string> settings_in(const std::string& pyvenv_cfg) {
       settings[to_lower(trim(line.substr(0, equals)))] = trim(line.substr(equals + 1));
   }
   return settings;
+}
+
+bool includes_base(const std::string& prefix) {
+  return to_lower(settings_in(prefix + "/pyvenv.cfg")["include-system-site-packages"]) == "true";
+}
+
+/// Such as "python3.11".
+std::string python_of(const std::string& site) {
+  return name_of(folder_of(system::absolute_path(site)));
+}
+
+std::string prefix_of(const std::string& site) {
+  return folder_of(folder_of(folder_of(system::absolute_path(site))));
 }
 
 // A checkout also holds data, objects and its build system's probes, none of which Python loads.
@@ -90,8 +109,9 @@ std::set<std::string> files_installed_again(const std::string& site,
 /// Follows the sys.path of one input's environments.
 class ImportSearch {
  public:
-  ImportSearch(Input& input, std::set<std::string>& covered, Imports& imports)
-      : input_(input), covered_(covered), imports_(imports) {}
+  ImportSearch(Input& input, const compat::Environment& job, std::set<std::string>& covered,
+               Imports& imports)
+      : input_(input), job_(job), covered_(covered), imports_(imports) {}
 
   void run() && {
     std::set<std::string> sites;
@@ -101,18 +121,50 @@ class ImportSearch {
           ends_with(job.path, ".pth") || contains(name_of(job.path), "editable");
       if (names_paths && is_site(system::absolute_path(folder_of(job.path))))
         sites.insert(folder_of(job.path));
-      if (name_of(job.path) != "pyvenv.cfg") continue;
-      for (std::string& site : glob_below(folder_of(job.path), "lib/python*/site-packages"))
+      const bool is_conda = ends_with(job.path, "/conda-meta/history");
+      if (!is_conda && name_of(job.path) != "pyvenv.cfg") continue;
+      const std::string prefix = is_conda ? folder_of(folder_of(job.path)) : folder_of(job.path);
+      for (std::string& site : glob_below(prefix, "lib/python*/site-packages"))
         sites.insert(std::move(site));
     }
     for (const std::string& site : sites) {
       path_.clear();
+      follow_python_path(site);
+      follow_user_site(site);
       enter(site);
       follow_base(site);
     }
   }
 
  private:
+  void follow_python_path(const std::string& site) {
+    const std::string list = job_("PYTHONPATH").value_or("");
+    for (const std::string_view entry : split(list, ':'))
+      follow_entry(site, entry.empty() ? "" : system::absolute_path(std::string(entry)));
+  }
+
+  /// The user's home is the same on the nodes, so this shell's variables count for any target.
+  void follow_user_site(const std::string& site) {
+    const auto variable = [&](const char* name) {
+      return job_(name).value_or(system::variable(name));
+    };
+    const std::string prefix = prefix_of(site);
+    const bool is_isolated = is_file(prefix + "/pyvenv.cfg") && !includes_base(prefix);
+    if (is_isolated || !variable("PYTHONNOUSERSITE").empty() ||
+        contains(text_of(prefix + "/conda-meta/state"), "PYTHONNOUSERSITE"))
+      return;
+    std::string base = variable("PYTHONUSERBASE");
+    if (base.empty()) base = variable("HOME") + "/.local";
+    const std::string own = base + "/lib/" + python_of(site) + "/site-packages";
+    if (is_folder(own)) add_site(system::real_path(own));
+  }
+
+  void follow_entry(const std::string& named_in, const std::string& folder) {
+    if (is_folder(folder)) return add_folder(folder);
+    if (starts_with(folder, "/") && !is_file(folder))
+      imports_.missing.push_back({named_in, folder});
+  }
+
   void enter(const std::string& site) {
     path_.push_back(system::real_path(site));
     for (const std::string& file : glob_below(site, "*.pth")) follow_pth(file);
@@ -131,11 +183,7 @@ class ImportSearch {
         continue;
       }
       const std::string folder = (std::filesystem::path(folder_of(file)) / line).string();
-      if (is_folder(folder)) {
-        add_folder(folder);
-      } else if (line[0] == '/' && !is_file(folder)) {
-        imports_.missing.push_back({file, folder});
-      }
+      if (line[0] == '/' || is_folder(folder)) follow_entry(file, folder);
     }
   }
 
@@ -153,13 +201,11 @@ class ImportSearch {
   }
 
   void follow_base(const std::string& site) {
-    const std::string version = folder_of(system::absolute_path(site));
-    const std::string file = folder_of(folder_of(version)) + "/pyvenv.cfg";
-    auto settings = settings_in(file);
-    if (to_lower(settings["include-system-site-packages"]) != "true") return;
-    const std::string& home = settings["home"];
+    if (!includes_base(prefix_of(site))) return;
+    const std::string file = prefix_of(site) + "/pyvenv.cfg";
+    const std::string home = settings_in(file)["home"];
     if (!is_folder(home)) return imports_.missing.push_back({file, home});
-    const std::string python = name_of(version);
+    const std::string python = python_of(site);
     const std::string program = home + "/" + python;
     const std::string base = folder_of(is_file(program) ? folder_of(system::real_path(program))
                                                         : system::real_path(home));
@@ -174,6 +220,12 @@ class ImportSearch {
   void add_folder(const std::string& named) {
     const std::string folder = system::real_path(named);
     if (is_site(folder) || !glob_below(folder, "*.dist-info").empty()) return add_site(folder);
+    if (!can_list(folder)) return add_code(folder);  // which reports it
+    for (const std::string& package : glob_below(folder, "*")) {
+      if (is_folder(package) && !can_list(package) &&
+          !is_set_aside(package.substr(folder.size()) + "/"))
+        add_code(package);
+    }
     std::vector<const char*> patterns = {"*.so", "*/__init__.py", "*/*/__init__.py"};
     // In a project's root, a folder without __init__.py is a build's, and no namespace package.
     if (!is_file(folder + "/pyproject.toml") && !is_file(folder + "/setup.py"))
@@ -188,8 +240,10 @@ class ImportSearch {
 
   void add_code(const std::string& named) {
     const std::string path = system::real_path(named);
-    add(path, [&](const std::string& file) {
-      return is_loadable(name_of(file)) && !is_set_aside(file.substr(path.size()));
+    add(path, [&](const scan::Job& job) {
+      // What cannot be listed may hold code.
+      if (job.error) return !is_set_aside(job.path.substr(path.size()) + "/");
+      return is_loadable(name_of(job.path)) && !is_set_aside(job.path.substr(path.size()));
     });
   }
 
@@ -197,7 +251,8 @@ class ImportSearch {
     if (std::count(path_.begin(), path_.end(), site) > 0) return;
     imports_.sites.push_back(site);
     const std::set<std::string> replaced = files_installed_again(site, path_);
-    add(site, [&](const std::string& file) {
+    add(site, [&](const scan::Job& job) {
+      const std::string& file = job.path;
       const std::string package = file.substr(0, file.find('/', site.size() + 1));
       const std::string marker = package.substr(site.size()) + "/__init__.py";
       return replaced.count(file) == 0 &&
@@ -216,7 +271,7 @@ class ImportSearch {
   void add(const std::string& path, Wanted is_wanted) {
     if (is_covered(path)) return;
     for (scan::Job& job : scan::list_jobs(path)) {
-      if (!is_wanted(job.path) || is_covered(job.path)) continue;
+      if (!is_wanted(job) || is_covered(job.path)) continue;
       covered_.insert(job.path);
       if (job.folder.empty()) job.folder = folder_of(path);
       input_.jobs.push_back(std::move(job));
@@ -224,6 +279,7 @@ class ImportSearch {
   }
 
   Input& input_;
+  const compat::Environment& job_;
   std::set<std::string>& covered_;  ///< The real paths of what is read already.
   Imports& imports_;
   std::vector<std::string> path_;  ///< One environment's sites, in the order of sys.path.
@@ -231,11 +287,11 @@ class ImportSearch {
 
 }  // namespace
 
-Imports add_imported_files(std::vector<Input>& inputs) {
+Imports add_imported_files(std::vector<Input>& inputs, const compat::Environment& job) {
   std::set<std::string> covered;
   for (const Input& input : inputs) covered.insert(system::real_path(input.path));
   Imports imports;
-  for (Input& input : inputs) ImportSearch(input, covered, imports).run();
+  for (Input& input : inputs) ImportSearch(input, job, covered, imports).run();
   return imports;
 }
 

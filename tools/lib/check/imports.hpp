@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "check/scanner.hpp"
+#include "compat/target.hpp"
 
 namespace fdtdk::check {
 
@@ -19,8 +20,8 @@ struct Imports {
   std::vector<Missing> missing;    ///< Folders that are not on this machine.
 };
 
-/// Adds to each input the files of its editable installs, of the folders in its .pth files, and of
-/// its base environment if pyvenv.cfg includes that. Nothing is run.
-Imports add_imported_files(std::vector<Input>& inputs);
+/// Adds to each input what else its environments have on sys.path: the job's PYTHONPATH, the user's
+/// site, editable installs, the folders in .pth files, and an included base. Nothing is run.
+Imports add_imported_files(std::vector<Input>& inputs, const compat::Environment& job);
 
 }  // namespace fdtdk::check

@@ -59,7 +59,8 @@ class Surveyor {
   Imports read_inputs() {
     std::vector<Input> inputs = list_inputs(options_.scan.paths);
     Imports imports;
-    if (options_.linking.following != Following::none) imports = add_imported_files(inputs);
+    if (options_.linking.following != Following::none)
+      imports = add_imported_files(inputs, options_.job);
     read(inputs, options_.scan);
     if (options_.looks_above) {
       for (const std::string& path : options_.scan.paths) look_above_input(path);
