@@ -27,6 +27,7 @@ target_sources(
     ports/s_parameters.cpp
     ports/shaped_pulses.cpp
     ports/shift_invert.cpp
+    ports/spectral_bounds.cpp
     ports/stepped_permittivity.cpp
     ports/validate_ports.cpp
     ports/window.cpp

@@ -48,9 +48,20 @@ inline bool is_degenerate(std::complex<double> a, std::complex<double> b) {
   return std::abs(a - b) <= 1e-5 * std::abs(a);
 }
 
-/// The `count` nearest to `shift`, which should lie above them, by falling real part. There are
-/// more where the last is degenerate, and fewer if the matrix has no more.
+/// Where the wanted eigenvalues lie.
+struct SpectralBounds {
+  double top, loss;  ///< The largest real and imaginary parts.
+};
+
+/// Whether a wave of this squared index keeps a part of itself over a wavelength: Im n < Re n / 2.
+inline bool propagates(std::complex<double> value) {
+  return 3 * std::abs(value.imag()) < 4 * value.real();
+}
+
+/// The `count` of the highest real part, by falling real part. Of those that do not propagate, it
+/// finds the ones near the real axis. There are more where the last is degenerate, and fewer if the
+/// matrix has no more.
 std::vector<EigenPair> highest_eigenpairs(int size, const std::vector<SparseEntry>& entries,
-                                          std::size_t count, double shift);
+                                          std::size_t count, const SpectralBounds& bounds);
 
 }  // namespace fdtdk::fdtd

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fdtd/ports/spectral_bounds.hpp"
 #include "fdtd/scene/effective_index.hpp"
 
 namespace fdtdk::fdtd {
@@ -116,8 +117,7 @@ ComplexVector WaveEquation::apply(const ComplexVector& e) const {
     std::complex<double> sum;
     for (const auto& [sample, weight] : divergence.terms)
       sum += weight * permittivity(sample) * e[sample];
-    subtract_transposed(window_, divergence,
-                        sum / permittivities_[window_.normal][divergence.number], result);
+    subtract_transposed(window_, divergence, sum / permittivity(divergence), result);
   }
   return result;
 }
@@ -136,22 +136,9 @@ std::vector<SparseEntry> WaveEquation::entries() const {
   };
   for (const Stencil& curl : window_.curls) add(curl, [](int /*sample*/) { return 1.0; });
   for (const Stencil& divergence : window_.divergences) {
-    add(divergence, [&](int sample) {
-      return permittivity(sample) / permittivities_[window_.normal][divergence.number];
-    });
+    add(divergence, [&](int sample) { return permittivity(sample) / permittivity(divergence); });
   }
   return all;
-}
-
-/// No mode has a higher index than its densest material, except a plasmon.
-double WaveEquation::shift() const {
-  double densest = 1;
-  bool has_metal = false;
-  for (int i = 0; i < static_cast<int>(window_.samples.size()); ++i) {
-    densest = std::max(densest, permittivity(i).real());
-    has_metal = has_metal || permittivity(i).real() < 0;
-  }
-  return rate_ * rate_ * densest * (has_metal ? 4 : 1.001);
 }
 
 /// Any mix of degenerate modes is a mode. This takes those that differ most in polarisation, and
@@ -202,8 +189,8 @@ GuideMode WaveEquation::complete(EigenPair pair) const {
 }
 
 std::vector<GuideMode> WaveEquation::solve(std::size_t count) const {
-  std::vector<EigenPair> pairs =
-      highest_eigenpairs(static_cast<int>(window_.samples.size()), entries(), count, shift());
+  std::vector<EigenPair> pairs = highest_eigenpairs(static_cast<int>(window_.samples.size()),
+                                                    entries(), count, spectral_bounds(*this));
   for (auto first = pairs.begin(), last = first; first != pairs.end(); first = last) {
     for (++last; last != pairs.end() && is_degenerate(last[-1].value, last->value);) ++last;
     if (last - first > 1) separate(first, last - first);
@@ -261,8 +248,7 @@ Mode WaveEquation::describe(const GuideMode& mode, const Plane& plane, double ce
     set(magnetic_along(window_.normal), curl.number, derivative_of(mode.e, curl) / i_rate);
   for (const Stencil& divergence : window_.divergences) {
     set(electric_along(window_.normal), divergence.number,
-        -derivative_of(mode.h, divergence) /
-            (i_rate * permittivities_[window_.normal][divergence.number]));
+        -derivative_of(mode.h, divergence) / (i_rate * permittivity(divergence)));
   }
   const Extent extent = extent_of(plane.region);
   for (int component = 0; component < 6; ++component) {

@@ -65,16 +65,20 @@ class WaveEquation {
   Mode describe(const GuideMode& mode, const Plane& plane, double cell) const;
 
   const Guide& guide() const { return guide_; }
+  const Window& window() const { return window_; }
   double frequency() const { return frequency_; }
   double rate() const { return rate_; }
   std::complex<double> permittivity(int sample) const;
+  /// That of the normal E.
+  std::complex<double> permittivity(const Window::Stencil& divergence) const {
+    return permittivities_[window_.normal][divergence.number];
+  }
 
  private:
   /// The right sides of the two equations.
   ComplexVector apply(const ComplexVector& e) const;
   ComplexVector apply_curls(const ComplexVector& e) const;
   std::vector<SparseEntry> entries() const;
-  double shift() const;
   void separate(std::vector<EigenPair>::iterator first, std::size_t count) const;
   GuideMode complete(EigenPair pair) const;
 

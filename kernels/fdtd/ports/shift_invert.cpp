@@ -1,10 +1,12 @@
 // Arnoldi's method on the inverse of the shifted matrix, from several vectors at once, so that it
-// finds degenerate eigenvalues. Those that converge slowly get a shift of their own.
+// finds degenerate eigenvalues. Those that converge slowly get a shift of their own, and so do
+// those that loss has moved off the real axis.
 
 #include <Eigen/SparseLU>
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <type_traits>
 
 #include "fdtd/ports/linear_algebra.hpp"
 #include "fdtd/scene/validate.hpp"
@@ -23,13 +25,13 @@ class Krylov {
  public:
   using Sparse = Eigen::SparseMatrix<Scalar>;
 
-  Krylov(const Sparse& matrix, double shift, Eigen::Index block)
+  Krylov(const Sparse& matrix, Scalar shift, Eigen::Index block)
       : size_(matrix.rows()), shift_(shift), basis_(size_, std::min(block, size_)) {
     Sparse identity(size_, size_);
     identity.setIdentity();
     // The diagonal is nearly always a good pivot, and keeps the factors sparse.
     factors_.setPivotThreshold(0.01);
-    factors_.compute(Sparse(matrix - Scalar(shift) * identity));
+    factors_.compute(Sparse(matrix - shift * identity));
     if (factors_.info() != Eigen::Success)
       refuse("the mode solver cannot factorise its matrix: " + factors_.lastErrorMessage());
     while (vectors_ < basis_.cols()) append_random();
@@ -109,7 +111,7 @@ class Krylov {
   }
 
   Eigen::Index size_;
-  double shift_;
+  Scalar shift_;
   Eigen::SparseLU<Sparse> factors_;
   Dense basis_, projection_;
   Eigen::Index vectors_ = 0, steps_ = 0;
@@ -150,9 +152,52 @@ std::vector<EigenPair> search(const Eigen::SparseMatrix<Scalar>& matrix, std::si
   refuse("the mode solver has not converged", {"ask for fewer modes, or make the plane smaller"});
 }
 
+void sort_by_real_part(std::vector<EigenPair>& pairs) {
+  std::stable_sort(pairs.begin(), pairs.end(), [](const EigenPair& a, const EigenPair& b) {
+    return a.value.real() > b.value.real();
+  });
+}
+
+/// A real shift is nearer to a low eigenvalue without loss than to a high one with it. So this
+/// searches the strip beyond the last of `found` again, at heights that halve.
+void add_lossy(const Eigen::SparseMatrix<std::complex<double>>& matrix, std::size_t count,
+               const SpectralBounds& bounds, Eigen::Index block, std::vector<EigenPair>& found) {
+  if (found.size() < count) return;
+  const auto least = [&] { return std::max(found[count - 1].value.real(), 0.0); };
+  const double top = std::max(bounds.top, 1.001 * found[0].value.real());
+  const double width = top - least();
+  std::vector<std::complex<double>> shifts;
+  // Below that height, the real shift has missed only what is degenerate with the last.
+  for (double height = std::min(bounds.loss, 4 * top / 3); height * height > 2e-5 * top * width;
+       height /= 2) {
+    shifts.emplace_back(top, height);
+    if (height < width / 2) break;
+  }
+  const std::size_t most_shifts = shifts.size() + 4 + count;
+  for (std::size_t i = 0; i < std::min(shifts.size(), most_shifts); ++i) {
+    Krylov<std::complex<double>> krylov(matrix, shifts[i], block);
+    krylov.extend(static_cast<Eigen::Index>(16 * block + 8 * count));
+    const auto known = static_cast<std::ptrdiff_t>(found.size());
+    for (const RitzPair& pair : krylov.ritz_pairs(top)) {
+      const auto is_twin = [&](const EigenPair& old) {
+        return is_degenerate(old.value, pair.value);
+      };
+      if (std::any_of(found.begin(), found.begin() + known, is_twin)) continue;
+      const bool is_wanted = pair.value.real() > least() && propagates(pair.value);
+      if (!pair.has_converged) {
+        if (is_wanted) shifts.push_back(pair.value + 0.03 * (shifts[i] - pair.value));
+        break;
+      }
+      if (is_wanted) found.push_back(krylov.expand(pair));
+    }
+    sort_by_real_part(found);
+  }
+}
+
 template <class Scalar, class Convert>
 std::vector<EigenPair> solve_as(int size, const std::vector<SparseEntry>& entries,
-                                std::size_t count, double shift, const Convert& convert) {
+                                std::size_t count, const SpectralBounds& bounds,
+                                const Convert& convert) {
   std::vector<Eigen::Triplet<Scalar>> triplets;
   triplets.reserve(entries.size());
   double largest = 0;
@@ -167,10 +212,9 @@ std::vector<EigenPair> solve_as(int size, const std::vector<SparseEntry>& entrie
 
   // A search from n vectors finds an eigenvalue at most n times.
   for (Eigen::Index block = 2;; block *= 2) {
-    std::vector<EigenPair> found = search(matrix, count, shift, block);
-    std::stable_sort(found.begin(), found.end(), [](const EigenPair& a, const EigenPair& b) {
-      return a.value.real() > b.value.real();
-    });
+    std::vector<EigenPair> found = search(matrix, count, bounds.top, block);
+    sort_by_real_part(found);
+    if constexpr (!std::is_same_v<Scalar, double>) add_lossy(matrix, count, bounds, block, found);
     const auto fills_block = [&](const EigenPair& pair) {
       return std::count_if(found.begin(), found.end(), [&](const EigenPair& other) {
                return is_degenerate(pair.value, other.value);
@@ -187,13 +231,13 @@ std::vector<EigenPair> solve_as(int size, const std::vector<SparseEntry>& entrie
 }  // namespace
 
 std::vector<EigenPair> highest_eigenpairs(int size, const std::vector<SparseEntry>& entries,
-                                          std::size_t count, double shift) {
+                                          std::size_t count, const SpectralBounds& bounds) {
   if (size == 0) return {};
   const auto is_real = [](const SparseEntry& entry) { return entry.value.imag() == 0; };
   if (!std::all_of(entries.begin(), entries.end(), is_real))
-    return solve_as<std::complex<double>>(size, entries, count, shift, [](auto x) { return x; });
+    return solve_as<std::complex<double>>(size, entries, count, bounds, [](auto x) { return x; });
   std::vector<EigenPair> found =
-      solve_as<double>(size, entries, count, shift, [](auto x) { return x.real(); });
+      solve_as<double>(size, entries, count, bounds, [](auto x) { return x.real(); });
   for (EigenPair& pair : found) {
     if (is_degenerate(pair.value, std::conj(pair.value))) pair.value.imag(0);
   }

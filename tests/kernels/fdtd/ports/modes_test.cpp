@@ -222,6 +222,61 @@ TEST_F(Modes, FeelPolesAndLoss) {
   EXPECT_TRUE(plasmon.is_guided);
 }
 
+/// Of that permittivity at the frequency: by a conductivity, or as a Drude metal.
+Material material_of(Complex permittivity, double frequency) {
+  if (permittivity.real() > 0)
+    return {permittivity.real(), 2 * pi * frequency * permittivity.imag()};
+  const Complex inverse = 1.0 / (1.0 - permittivity);
+  const double squared_plasma = frequency * frequency / inverse.real();
+  return {
+      1, 0, {Pole::drude(std::sqrt(squared_plasma), inverse.imag() * squared_plasma / frequency)}};
+}
+
+// The indices are roots of each slab's dispersion relation.
+TEST_F(Modes, OfAbsorbingCoresAndThinFilmsComeFirst) {
+  struct Slab {
+    double wavelength, thickness;
+    Complex core, cladding;
+    double width, cell;
+    Complex index;
+  };
+  for (const Slab& slab : {Slab{1.55, 2, {2.5, 0.5}, 2.085, 8, 0.01, {1.5605, 0.1541}},
+                           {0.633, 0.01, {-11.7, 1.26}, 2.25, 2.4, 0.001, {4.195, 0.401}},
+                           {0.7, 0.02, 10.6, {-16.5, 1.06}, 0.4, 0.001, {10.579, 0.705}}}) {
+    const double frequency = 1 / slab.wavelength;
+    const Grid grid = grid_across(slab.width, 0, slab.cell);
+    const Object core =
+        guide_along_x(grid.centre().y, slab.thickness, material_of(slab.core, frequency));
+    for (const int count : {1, 5}) {
+      const Mode first =
+          modes_of(grid, {core}, count, {}, material_of(slab.cladding, frequency), frequency)[0];
+      EXPECT_LT(std::abs(first.effective_index / slab.index - 1.0), 3e-3) << first.effective_index;
+      EXPECT_TRUE(first.is_guided);
+    }
+  }
+}
+
+TEST_F(Modes, OfAMetalStripeAreNotThoseOfItsCutCells) {
+  const Grid grid = grid_across(1, 0.8, 0.01);
+  const Material gold = material_of({-115, 11}, telecom);
+  for (const double thickness : {0.03, 0.033, 0.041}) {
+    const Object stripe = {Block{grid.centre(), {unbounded, 0.3, thickness}}, gold};
+    EXPECT_NEAR(modes_of(grid, {stripe}, 1, {}, 2.25)[0].effective_index.real(), 1.75, 0.08);
+  }
+}
+
+TEST_F(Modes, KeepTheirNumbersWithLossHoweverManyAreAskedFor) {
+  const Grid grid = grid_across(3, 0, 0.01);
+  const std::vector<Object> layers = {guide_along_x(1.3, 0.4, 12.1),
+                                      guide_along_x(1.6, 0.2, material_of({16, 10}, telecom))};
+  const Complex by_transfer_matrix[] = {{3.4913, 1.1029}, {3.1541, 0.0751}};
+  for (const int count : {1, 2}) {
+    const std::vector<Mode> modes = modes_of(grid, layers, count, Component::ez, 2.085);
+    for (int i = 0; i < count; ++i)
+      EXPECT_LT(std::abs(modes[i].effective_index - by_transfer_matrix[i]), 2e-3) << i;
+  }
+}
+
 TEST_F(Modes, OfARibAreGuidedOnlyAboveItsSlab) {
   const Grid grid = grid_across(3, 1.6, 0.04);
   const Point centre = grid.centre();
