@@ -67,6 +67,7 @@ std::vector<Excitation::Term> Excitation::make_terms(const Source& source, std::
   std::vector<Term> terms;
   if (is_switched_off(source)) return terms;
   if (spectrum) require_resolved_launch(state_.lattice, source, *spectrum, currents.index);
+  if (spectrum) require_phasor_convention(source, *spectrum, currents);
   for (const Current& current : currents.all) {
     const Response response = response_to(current);
     if (response.gain == 0) continue;

@@ -17,6 +17,7 @@ struct Samples {
   std::vector<double> values, imaginary_parts;
   double power = 0, slope_power = 0;  ///< Sums of squares, of the waveform and of its derivative.
   double fast_frequency = 0;          ///< Of a tone too fast even for that derivative.
+  double turning = 0;                 ///< The power times the rate at which the phase grows.
   bool is_noise = false;
   bool is_cut_short = true;
 };
@@ -62,15 +63,18 @@ Samples sample(const Waveform& waveform, double time_step) {
       const std::complex<double> value = waveform(time);
       if (value == 0.0 && samples.values.empty()) continue;
       if (samples.values.empty()) inspect_closely(waveform, time, time_step, nudge, samples);
-      const double slope_power = std::norm((waveform(time + nudge) - value) / nudge);
+      const std::complex<double> slope = (waveform(time + nudge) - value) / nudge;
+      const double slope_power = std::norm(slope);
       if (!std::isfinite(slope_power)) break;
       samples.values.push_back(value.real());
       samples.imaginary_parts.push_back(value.imag());
       samples.power += std::norm(value);
       // Neither noise nor a jump has a derivative.
       samples.is_noise = samples.is_noise || waveform(time) != value;
-      if (!samples.is_noise && slope_power * nudge * nudge < 0.25 * std::norm(value))
+      if (!samples.is_noise && slope_power * nudge * nudge < 0.25 * std::norm(value)) {
         samples.slope_power += slope_power;
+        samples.turning += std::imag(std::conj(value) * slope);
+      }
     }
   } catch (...) {  // NOLINT(bugprone-empty-catch): the samples so far will do
   }
@@ -131,6 +135,7 @@ std::optional<Spectrum> spectrum_of(const Waveform& waveform, double time_step) 
     total += weight;
   }
   Spectrum spectrum = {bin * moment / total, band_above(0.5), band_above(0.1), band_above(1e-3)};
+  spectrum.is_conjugate = samples.turning > 0.5 * two_pi * rms * samples.power;
   if (!samples.is_cut_short) {
     spectrum.limit = bin * std::max(count_occupied(amplitudes),
                                     count_occupied(amplitudes_of(samples.imaginary_parts, false)));

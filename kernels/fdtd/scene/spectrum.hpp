@@ -20,6 +20,7 @@ struct Spectrum {
   /// Above this, neither part of the waveform has 1e-6 of its peak. It is infinite unless all of
   /// the waveform was sampled.
   double limit = HUGE_VAL;
+  bool is_conjugate = false;  ///< Whether it turns as exp(+i omega t).
 
   /// An impulse, or a pulse of less than a cycle, from which only low frequencies may be wanted.
   bool is_impulsive() const { return wide.low < centre / 4; }

@@ -70,6 +70,17 @@ void require_resolved_launch(const Lattice& lattice, const Source& source, const
                   fmt::format("along {}", axis_names[axis]));
 }
 
+void require_phasor_convention(const Source& source, const Spectrum& spectrum,
+                               const Currents& currents) {
+  const auto has_phases = [](const Current& current) { return !current.imaginary.empty(); };
+  // A port takes only its waveform's real part.
+  if (!spectrum.is_conjugate || std::holds_alternative<ModeSource>(source) ||
+      std::none_of(currents.all.begin(), currents.all.end(), has_phases))
+    return;
+  refuse("the source's waveform turns as exp(+i omega t), which would reverse its profile's phases",
+         {"take the waveform's conjugate: phasors turn as exp(-i omega t)"});
+}
+
 void require_resolved_media(const Lattice& lattice, const Excitation& excitation,
                             const Media& media) {
   const std::vector<std::optional<Spectrum>>& spectra = excitation.spectra();

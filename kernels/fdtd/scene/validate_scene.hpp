@@ -11,6 +11,8 @@ namespace fdtdk::fdtd {
 /// The cells must carry the source's band in vacuum, and a plane's wave along its normal.
 void require_resolved_launch(const Lattice& lattice, const Source& source, const Spectrum& spectrum,
                              double index);
+void require_phasor_convention(const Source& source, const Spectrum& spectrum,
+                               const Currents& currents);
 /// The cells must carry each source's band in each dielectric.
 void require_resolved_media(const Lattice& lattice, const Excitation& excitation,
                             const Media& media);

@@ -94,6 +94,24 @@ TEST_F(Sources, FocusABeamToItsWaistIn3D) {
   EXPECT_LT(std::abs(simulation.result(behind).power()[0]) / power, 1e-3);
 }
 
+TEST_F(Sources, WithPhasesRefuseTheOtherConventionOfPhasors) {
+  const Grid grid({80, 80, 1}, Boundary::pml(10), 0.05);
+  const Waveform pulse = gaussian_pulse(0.8, 2);
+  const Waveform conjugate([=](double time) { return std::conj(pulse(time)); }, pulse.end());
+  const Plane plane = grid.plane(Axis::x, 1);
+  Simulation simulation(device, grid);
+  EXPECT_TRUE(throws("invalid-argument", "turns as exp(+i omega t)", [&] {
+    simulation.add_beam({plane, {2, 2}, 1, {1, 0.4}, {0, 0, 1}, 0.8, conjugate});
+  }));
+  // Without phases only the real part counts, which is the same.
+  Simulation usual(device, grid);
+  simulation.add_plane_wave({plane, Component::ez, conjugate});
+  usual.add_plane_wave({plane, Component::ez, pulse});
+  simulation.run(200), usual.run(200);
+  EXPECT_EQ(simulation.field(Component::ez, grid.all()).values,
+            usual.field(Component::ez, grid.all()).values);
+}
+
 TEST_F(Sources, AimATiltedBeamAtItsFocusInBothPolarisations) {
   const Grid grid({280, 200, 1}, Boundary::pml(10), 0.05);
   for (const Point& polarisation : {Point{0, 0, 1}, Point{1, 0, 0}}) {
