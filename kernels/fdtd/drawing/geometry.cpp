@@ -106,7 +106,8 @@ void VoxelGeometry::add_part(const Stack& stack, const Voxel& part) {
   for (int axis = 0; axis < 3; ++axis) {
     if (!stack.varies_along(axis, part)) continue;
     cast_along(axis);
-    const double weight = 1e-30 + std::pow(steepness_ * part.width(axis) / part.volume(), 4);
+    const double squared = std::pow(steepness_ * part.width(axis) / part.volume(), 2);
+    const double weight = 1e-30 + squared * squared;
     for (std::size_t i = 0; i < blend_.size(); ++i) blend_[i] += weight * volumes_[i];
   }
   const double sum = std::accumulate(blend_.begin(), blend_.end(), 0.0);
@@ -163,6 +164,12 @@ void VoxelGeometry::add_crossings(const Point& point, int axis, std::vector<doub
   }
 }
 
+bool VoxelGeometry::has_profile_along(int axis) const {
+  return part_.width(axis) > 0 &&
+         std::any_of(stack_->solids.begin(), stack_->solids.end(),
+                     [&](const Solid& solid) { return solid.has_profile_along(axis); });
+}
+
 /// The rays lie in slices across the next axis.
 void VoxelGeometry::cast_along(int axis) {
   const int outer = (axis + 1) % 3;
@@ -177,9 +184,7 @@ void VoxelGeometry::cast_along(int axis) {
       add_crossings(point, outer, slices_);
     }
   }
-  const bool is_curved = part_.width(outer) > 0 &&
-                         std::any_of(stack_->solids.begin(), stack_->solids.end(),
-                                     [&](const Solid& s) { return s.has_profile_along(outer); });
+  const bool is_curved = has_profile_along(outer);
   for_each_interval(slices_, [&](double middle, double width) {
     point[outer] = middle;
     cast_across_slice(point, axis, is_curved ? gauss_middle * width : width);
@@ -201,7 +206,7 @@ void VoxelGeometry::cast_across_slice(Point point, int axis, double thickness) {
     point[inner] = middle;
     const double steepness = trace(point, axis);
     steepness_ += steepness * thickness * width;
-    const bool is_curved = steepness > 0 && part_.width(inner) > 0;
+    const bool is_curved = steepness > 0 && has_profile_along(inner);
     record(point, axis, thickness * (is_curved ? gauss_middle * width : width));
     for (int side = -1; is_curved && side <= 1; side += 2) {
       point[inner] = middle + side * gauss_offset * width;

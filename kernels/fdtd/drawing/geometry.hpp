@@ -53,6 +53,7 @@ class VoxelGeometry {
   void find_faces(int axis);
   void add_corners(const std::array<int, 2>& plane);
   void add_crossings(const Point& point, int axis, std::vector<double>& stops) const;
+  bool has_profile_along(int axis) const;
   void cast_along(int axis);
   void cast_across_slice(Point point, int axis, double thickness);
   double trace(const Point& point, int axis);

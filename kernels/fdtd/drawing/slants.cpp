@@ -9,16 +9,22 @@ namespace {
 // A least-squares fit to the static response of a tilted plane on the Yee grid, for tilts in 2D and
 // 3D, cells of aspect 1 and 2, and permittivities in ratios of 1.2 to 30. The test
 // Curves.LeaveATiltedPlaneItsStaticResponse measures what is left.
-constexpr double obliquity_power = 0.75;
 constexpr double steepening = 2.5;
 constexpr double shift = 0.39, shift_by_contrast = 2.02;
 constexpr double faint_contrast = 0.08;  ///< Below it the shift fades, as the error itself does.
 constexpr double gain = 0.16, gain_by_obliquity = -0.18;
 
+/// (4 across (1 - across))^(3/4), whose power is part of that fit.
+double obliquity_of(double across) {
+  const double squared_sine = 4 * across * (1 - across);
+  return std::sqrt(squared_sine * std::sqrt(squared_sine));
+}
+
 /// A field along a surface loses nothing, and one across it must keep the harmonic mean. The onset
 /// keeps the corners of a block that rounding has tilted.
 double spilled_part(double across) {
-  return std::min(1e4 * across, 1.0) * (1 - std::pow(across, 8));
+  const double fourth_power = across * across * across * across;
+  return std::min(1e4 * across, 1.0) * (1 - fourth_power * fourth_power);
 }
 
 }  // namespace
@@ -33,7 +39,7 @@ Slant::Slant(const std::vector<Facet>& facets, const Voxel& voxel, int axis,
     const double across = facet.normal[axis] * facet.normal[axis];
     total += weight;
     if (weight == 0 || across < 1e-12 || across > 1 - 1e-12) continue;
-    obliquity_ += weight * std::pow(4 * across * (1 - across), obliquity_power);
+    obliquity_ += weight * obliquity_of(across);
     if (std::abs(step) > strongest) {
       strongest = std::abs(step);
       dense_ = step > 0 ? facet.ahead : facet.behind;

@@ -64,23 +64,35 @@ void Transfer::write_in_parallel(const Section& section, const Filler& fill) {
   const auto threads = static_cast<std::size_t>(omp_get_max_threads());
   // With fewer pieces than threads, the filler's own loops use them better.
   if (pieces.size() < threads) return write(section, fill);
-  std::vector<std::vector<float>> values(threads);
-  std::vector<std::exception_ptr> failures(threads);
-  for (std::size_t first = 0; first < pieces.size(); first += threads) {
-    const std::size_t count = std::min(threads, pieces.size() - first);
-#pragma omp parallel for
-    for (std::size_t i = 0; i < count; ++i) {
-      try {
-        values[i] = fill(pieces[first + i]);
-      } catch (...) {
-        failures[i] = std::current_exception();
+  // The calling thread writes one batch while the others fill the next. It alone uses the stream,
+  // which may be its own default one.
+  const std::size_t batch = threads > 4 ? threads - 1 : threads;
+  std::vector<std::vector<float>> values(2 * batch);
+  std::exception_ptr failure;
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (...) {
+#pragma omp critical
+      failure = std::current_exception();
+    }
+  };
+  for (std::size_t written = 0, filled = 0; written < pieces.size();) {
+    const std::size_t end = std::min(filled + batch, pieces.size());
+#pragma omp parallel
+    {
+      if (omp_get_thread_num() == 0) {
+        attempt([&] {
+          for (; written < filled; ++written)
+            write_piece(section.part(pieces[written]), values[written % values.size()]);
+        });
       }
+#pragma omp for schedule(dynamic) nowait
+      for (std::size_t i = filled; i < end; ++i)
+        attempt([&] { values[i % values.size()] = fill(pieces[i]); });
     }
-    // Only the calling thread uses the stream, which may be its own default one.
-    for (std::size_t i = 0; i < count; ++i) {
-      if (failures[i]) std::rethrow_exception(failures[i]);
-      write_piece(section.part(pieces[first + i]), values[i]);
-    }
+    if (failure) std::rethrow_exception(failure);
+    filled = end;
   }
 }
 
