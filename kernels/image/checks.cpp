@@ -53,7 +53,11 @@ std::string text_of(const Size& size) {
 }
 
 double finest_spacing(const Grid& grid) {
-  return *std::min_element(grid.spacing.begin(), grid.spacing.begin() + grid.dimensions());
+  double finest = HUGE_VAL;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.size[axis] > 1) finest = std::min(finest, grid.spacing[axis]);
+  }
+  return grid.count() > 1 ? finest : grid.spacing[0];
 }
 
 double cell_volume(const Grid& grid) {

@@ -15,6 +15,7 @@ namespace fdtdk::image::detail {
 std::string text_of(const Size& size);
 
 /// Of the axes that the grid has.
+/// Of the axes that have more than one sample.
 double finest_spacing(const Grid& grid);
 /// In 2D it is an area.
 double cell_volume(const Grid& grid);

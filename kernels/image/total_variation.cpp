@@ -117,8 +117,11 @@ class TvSolver {
   void choose_units(bool may_scale) {
     const Grid& grid = out_.grid();
     if (may_scale) units_.length = finest_spacing(grid);
-    for (int axis = 0; axis < grid.dimensions(); ++axis)
+    for (int axis = 0; axis < grid.dimensions(); ++axis) {
+      // An axis of one sample has no differences, and must not shorten the steps.
+      if (grid.size[axis] == 1 && grid.count() > 1) continue;
       problem_.per_unit[axis] = static_cast<float>(units_.length / grid.spacing[axis]);
+    }
     if (range() == 0) return;
     if (may_scale && (range() < 1e-6 || range() > 1e6)) units_.scale = range();
     if (units_.scale == 1 && std::abs(problem_.low) < 16 * range()) return;
@@ -137,7 +140,9 @@ class TvSolver {
   double weight_for_noise() {
     const double noise =
         estimate_noise(engine_, out_.grid(), problem_.data, problem_.mask, other_.u);
-    const double weight = (out_.grid().dimensions() == 2 ? 0.7 : 0.4) * noise;
+    const Size& size = out_.grid().size;
+    const bool is_plane = *std::min_element(size.begin(), size.end()) == 1;
+    const double weight = (is_plane ? 0.7 : 0.4) * noise;
     return range() > 0 ? std::max(weight, 2e-6 * range()) : 1;
   }
 

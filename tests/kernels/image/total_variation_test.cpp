@@ -130,6 +130,23 @@ TEST_F(ImageDenoisingLong, DefaultsDoNotDependOnUnits) {
   }
 }
 
+TEST_F(ImageDenoisingLong, DefaultsIgnoreAnAxisOfOneSample) {
+  const Grid flat(32, 40);
+  const Image data = noisy(flat, 0.05);
+  Image out = blank(flat);
+  const double weight = denoise(context(), data, out).weight;
+  const double usual = error_of(out);
+  for (const int thin : {0, 1}) {
+    Grid slice = thin == 0 ? Grid(1, 32, 40) : Grid(32, 1, 40);
+    slice.spacing[thin] = 0.01;
+    const auto report = denoise(context(), ConstImageView(slice, {data.data(), data.size()}),
+                                ImageView(slice, {out.data(), out.size()}));
+    EXPECT_TRUE(report.converged);
+    EXPECT_NEAR(report.weight / weight, 1, 0.01);
+    EXPECT_NEAR(error_of(out) / usual, 1, 0.02);
+  }
+}
+
 TEST_F(ImageDenoisingLong, DefaultsFollowTheNoise) {
   const Grid grid(32, 400);
   Image out = blank(grid);
