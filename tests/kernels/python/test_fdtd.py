@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import pickle
 import re
 from pathlib import Path
@@ -290,3 +291,26 @@ def test_a_permittivity_that_was_read_can_be_set(device, component):
 def test_a_complex_permittivity_is_refused_with_advice(give):
     with pytest.raises(InvalidType, match=r"(?s)is complex, and a permittivity.*conductivity"):
         give(fdtd.Simulation(fdtd.Grid((40, 30), 0.05), device="cpu"))
+
+
+@pytest.mark.parametrize(
+    "waveform",
+    [
+        PULSE,
+        fdtd.continuous_wave(0.1, 2),
+        fdtd.pulse_covering([0.1, 0.2]),
+        fdtd.sampled_waveform([0, 1, -2], 3),
+        fdtd.sampled_waveform([0, 1j, -2], 3),
+        fdtd.Waveform(np.sin, 4, is_complex=True),
+    ],
+)
+def test_a_waveform_can_go_to_another_process(waveform):
+    sent = pickle.loads(pickle.dumps(waveform))
+    assert (sent.end, sent.is_complex) == (waveform.end, waveform.is_complex)
+    np.testing.assert_array_equal(sent(np.arange(9)), waveform(np.arange(9)))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_a_simulation_is_not_copied(duplicate):
+    with pytest.raises(InvalidType, match=r"(?s)cannot be copied or pickled.*save_checkpoint"):
+        duplicate(dipole())

@@ -122,8 +122,7 @@ def test_jax_differentiates_it(device: Device) -> None:
     assert value == pytest.approx(loss(points[0].s) + 3 * loss(points[1].s), abs=1e-5)
     tolerance = 1e-3 * abs(expected[0]).max()
     np.testing.assert_allclose(gradient, [expected[0], 3 * expected[1]], atol=3 * tolerance)
-    with jax.default_device(None if device.is_gpu else jax.devices("cpu")[0]):
-        eager = jax.grad(lambda values: loss(design(values)))(jax.numpy.asarray(first))
+    eager = jax.grad(lambda values: loss(design(values)))(jax.numpy.asarray(first))
     np.testing.assert_allclose(eager, expected[0], atol=tolerance)
 
 

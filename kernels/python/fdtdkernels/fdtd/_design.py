@@ -133,6 +133,8 @@ class Design:
         def call(function: Any, result: Any, *arguments: Any) -> Any:
             # Outside a trace, arrays stay on their GPU, and errors and Ctrl-C arrive as they are.
             if not any(isinstance(argument, jax.core.Tracer) for argument in arguments):
+                if not self._guarded.device.is_gpu:  # JAX puts new arrays on its GPU.
+                    arguments = tuple(map(np.asarray, arguments))
                 return jax.tree.map(jax.numpy.asarray, function(*arguments))
 
             def on_copies(*copies: Any) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import reprlib
 import warnings
-from typing import Any, Callable, Iterable, Mapping, Sequence
+from typing import Any, Callable, Iterable, Mapping, NoReturn, Sequence
 
 from .._arrays import AnyArray, ArrayLike
 from .._core import Device
@@ -83,6 +83,13 @@ class Simulation:
     def __repr__(self) -> str:
         cells = " x ".join(map(str, self.grid.shape))
         return f"<Simulation of {cells} cells on {self.device}, after {self.steps_done} steps>"
+
+    def __reduce__(self) -> NoReturn:
+        """A shallow copy would share the fields and the materials."""
+        raise invalid_type(
+            "a Simulation cannot be copied or pickled",
+            "build the scene again, and move its state with save_checkpoint and load_checkpoint",
+        )
 
     @property
     def grid(self) -> Grid:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import reprlib
 from typing import Any, Callable, Union
@@ -42,12 +43,21 @@ class Waveform:
         if is_complex is None:
             is_complex = np.iscomplexobj(first)
         self._native = _native.function_waveform(function, real("end", end), bool(is_complex))
+        self._recipe: tuple[Callable[..., Waveform], tuple[Any, ...]] = (
+            functools.partial(Waveform, is_complex=is_complex),
+            (function, end),
+        )
 
     @classmethod
-    def _of(cls, native: _native.Waveform) -> Waveform:
+    def _of(
+        cls, native: _native.Waveform, maker: Callable[..., Waveform], *arguments: Any
+    ) -> Waveform:
         waveform = cls.__new__(cls)
-        waveform._function, waveform._native = None, native
+        waveform._function, waveform._native, waveform._recipe = None, native, (maker, arguments)
         return waveform
+
+    def __reduce__(self) -> tuple[Callable[..., Waveform], tuple[Any, ...]]:
+        return self._recipe
 
     def _for_source(self) -> tuple[_native.Waveform, bool]:
         """Each source gets its own, since that keeps the values which were read ahead."""
@@ -80,18 +90,19 @@ def gaussian_pulse(frequency: float, duration: float) -> Waveform:
     It peaks at 5 durations, is 0 from 10 on, and leaves no charge behind.
     """
     arguments = real("frequency", frequency), real("duration", duration)
-    return Waveform._of(_native.gaussian_pulse(*arguments))
+    return Waveform._of(_native.gaussian_pulse(*arguments), gaussian_pulse, *arguments)
 
 
 def continuous_wave(frequency: float, rising_periods: float = 4) -> Waveform:
     """A sine that rises smoothly over its first periods, and never ends."""
     arguments = real("frequency", frequency), real("rising_periods", rising_periods)
-    return Waveform._of(_native.continuous_wave(*arguments))
+    return Waveform._of(_native.continuous_wave(*arguments), continuous_wave, *arguments)
 
 
 def pulse_covering(frequencies: ArrayLike) -> Waveform:
     """A Gaussian pulse that has at least 0.3 of its peak amplitude at each of the frequencies."""
-    return Waveform._of(_native.pulse_covering(numbers("frequencies", frequencies)))
+    band = numbers("frequencies", frequencies)
+    return Waveform._of(_native.pulse_covering(band), pulse_covering, band)
 
 
 def sampled_waveform(samples: ArrayLike, interval: float) -> Waveform:
@@ -104,4 +115,5 @@ def sampled_waveform(samples: ArrayLike, interval: float) -> Waveform:
     array = on_host(
         "samples", *((values, "complex128") if is_complex else (values.real, "float64"))
     )
-    return Waveform._of(_native.sampled_waveform(array, real("interval", interval)))
+    native = _native.sampled_waveform(array, real("interval", interval))
+    return Waveform._of(native, sampled_waveform, values.copy(), interval)
