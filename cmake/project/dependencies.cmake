@@ -42,7 +42,8 @@ if(missing)
   message(
     FATAL_ERROR
     "FdtdKernels needs these, with their Debian and Ubuntu packages:\n  ${missing}\n"
-    "ci/quickstart installs them, also without root. -DBUILD_TESTING=OFF leaves the tests out."
+    "ci/quickstart installs them, and ci/test those of the tests, also without root. "
+    "-DBUILD_TESTING=OFF leaves the tests out."
   )
 endif()
 

@@ -110,6 +110,8 @@ TEST(StandIn, SaysWhatItChanged) {
   EXPECT_EQ(enforced(rules, "-gencode arch=compute_35,code=sm_35 -arch=sm_80 -c k.cu").notes,
             "the project asks for sm_35 sm_80 compute_80: dropped sm_35, which CUDA 12.9 lacks; "
             "added sm_70 for V100");
+  // As from -arch=sm_$(SM), with SM unset.
+  EXPECT_EQ(enforced(rules, "-arch=sm_ -c k.cu").notes.rfind("the project asks for sm_: ", 0), 0U);
 }
 
 TEST(StandIn, DropsCompressionThatADriverCannotRead) {

@@ -43,7 +43,7 @@ void refuse_if_not_text(const std::string& name, std::string_view start) {
                   "\x7F"
                   "ELF") ||
       starts_with(start, "\x50\xED\x55\xBA")) {
-    fail(cause::unsupported_format, name + "  is a binary, not a log", {"ptxcheck check PATH"});
+    fail(cause::unsupported_format, name + " is a binary, not a log", {"ptxcheck check PATH"});
   }
 }
 

@@ -184,7 +184,7 @@ void judge_missing_call(Inquiry& inquiry) {
   const Sighting* seen =
       lookup != nullptr ? lookup : inquiry.cuda_error(cuda_error::call_requires_newer_driver);
   if (seen == nullptr) return;
-  const auto build = version_of(inquiry.facts.first(Sign::build_version));
+  const auto build = version_of(setting.build);
   const bool driver_is_newer = setting.driver && build && setting.driver->cuda.major > build->major;
   if (driver_is_newer || (lookup != nullptr && lookup->need < first_with_lookup)) {
     program_too_old(inquiry, *seen,

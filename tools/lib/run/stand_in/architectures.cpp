@@ -70,7 +70,7 @@ void expand_arch(const Rules& rules, const std::string& arch, Gencodes& gencodes
   }
   const Gencode named = gencode_for(rules, arch);
   gencodes.push_back(named);
-  if (!starts_with(arch, "sm_")) return;
+  if (!starts_with(arch, "sm_") || number_of(arch).empty()) return;
   gencodes.push_back({named.arch, named.arch});
   if (!is_plain(arch))
     gencodes.push_back(gencode_for(rules, named.arch.substr(0, named.arch.size() - 1)));
