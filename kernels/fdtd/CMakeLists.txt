@@ -18,6 +18,7 @@ target_sources(
   PRIVATE
     ports/adjoint.cpp
     ports/confinement.cpp
+    ports/cut_cells.cpp
     ports/dense_algebra.cpp
     ports/forward_runs.cpp
     ports/launch.cpp

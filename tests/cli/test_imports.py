@@ -1,5 +1,6 @@
 """check on what a Python environment imports from outside its own folder."""
 
+import json
 import os
 import subprocess
 
@@ -104,6 +105,9 @@ class VariablesTest(ImportsCase):
         self.assert_report(1, f"{arguments}{self.folder}/src", "_core.so")
         self.assert_report(0, f"{arguments}{self.folder}/gone", "gone, which is not on this")
         self.assert_report(0, f"{arguments}src --no-deps")
+        self.assert_report(1, f"{SITE}/ --gpu=V100@535 --env PYTHONPATH=src", "_core.so")
+        self.write("nested/space/a/b/_inner.so", self.ampere)
+        self.assert_report(1, f"{arguments}nested", "_inner.so")
         shell = {"PYTHONPATH": "src"}
         self.assertEqual(self.ptxcheck("check", "env", "--gpu=V100@535", env=shell).status, 0)
         self.assertEqual(
@@ -120,8 +124,11 @@ class VariablesTest(ImportsCase):
         (self.folder / "user-base").rename(self.folder / "home/.local")
         home = {"HOME": str(self.folder / "home"), "PYTHONUSERBASE": ""}
         self.assertEqual(self.ptxcheck("check", "env", "--gpu=V100@535", env=home).status, 1)
-        self.write("env/conda-meta/state", '{"env_vars": {"PYTHONNOUSERSITE": "1"}}')
-        self.assertEqual(self.ptxcheck("check", "env", "--gpu=V100@535", env=home).status, 0)
+        for value, status in {"1": 0, "": 1, "***unset***": 1}.items():
+            state = {"env_vars": {"PYTHONNOUSERSITE": value}}
+            self.write("env/conda-meta/state", json.dumps(state))
+            run = self.ptxcheck("check", "env", "--gpu=V100@535", env=home)
+            self.assertEqual(run.status, status, run.stdout)
 
     def test_the_users_site_of_another_python_or_beside_an_isolated_venv(self):
         self.write("base/bin/python3.11", "")
@@ -137,6 +144,8 @@ class VariablesTest(ImportsCase):
                 f"home = {self.folder}/base/bin\ninclude-system-site-packages = {shares}\n",
             )
             self.assert_report(status, "env --gpu=V100@535", *["sim 1.0"][:status])
+        self.install("sim", "2.0", {"sim/libk.so": self.general})
+        self.assert_report(0, "env --gpu=V100@535")
 
 
 class BaseEnvironmentTest(ImportsCase):

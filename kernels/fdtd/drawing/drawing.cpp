@@ -81,18 +81,26 @@ bool Drawing::varies_along(int axis) const {
   });
 }
 
+/// Whether E along an axis needs more than the plain mean. Along a straight line of a good
+/// conductor, that would put wires beside the face, on nodes where the other components have none.
+bool Drawing::has_metal_faces(int axis, double skin_depth) const {
+  return varies_along(axis) || (!lattice_->lines[axis].flat && lattice_->unit > 2 * skin_depth &&
+                                varies_along((axis + 1) % 3) && varies_along((axis + 2) % 3));
+}
+
 std::vector<float> Drawing::paint(const Property& property, double Ingredient::* factor,
                                   Component component, const Box& nodes,
                                   const WorkingBand& band) const {
   const int own_axis = axis_of(component);
   std::vector<double> values;
   std::vector<Optics> optics;
-  bool has_metal = false;
+  double skin_depth = HUGE_VAL;
   for (const Material& material : materials_) {
     values.push_back(property(material));
-    has_metal |= optics.emplace_back(material, own_axis, band).is_metal;
+    if (optics.emplace_back(material, own_axis, band).is_metal)
+      skin_depth = std::min(skin_depth, optics.back().skin_depth);
   }
-  const bool may_ring = has_metal && varies_along(own_axis);
+  const bool may_ring = skin_depth < HUGE_VAL && has_metal_faces(own_axis, skin_depth);
   const Stencils stencils(*lattice_, component, may_ring);
   constexpr std::int64_t nodes_a_task = 1024;
   Canvas canvas(*lattice_, component, nodes);

@@ -46,6 +46,7 @@ class Drawing {
   std::vector<float> paint(const Property& property, double Ingredient::* factor,
                            Component component, const Box& nodes, const WorkingBand& band) const;
   bool varies_along(int axis) const;
+  bool has_metal_faces(int axis, double skin_depth) const;
   Box nodes_around(const std::vector<Solid>& solids, const Property& property) const;
 
   const Lattice* lattice_;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "fdtd/ports/cut_cells.hpp"
+
 namespace fdtdk::fdtd {
 
 Confinement::Confinement(const WaveEquation& equation) : equation_(equation) {
@@ -58,11 +60,14 @@ bool Confinement::has_dark_core(const std::vector<GuideMode>& modes) const {
   if (rims_.empty()) return false;
   const Window& window = equation_.guide().window;
   const double cladding = 1.001 * std::pow(cladding_index(), 2);
+  const std::vector<int> cut = samples_in_cut_cells(equation_);
   // The power at each dense node that no core has taken yet.
   std::map<std::array<std::int64_t, 3>, double> dense;
   for (int i = 0; i < static_cast<int>(window.samples.size()); ++i) {
     const Window::Sample& sample = window.samples[i];
-    if (!(equation_.permittivity(i).real() > cladding)) continue;
+    if (!(equation_.permittivity(i).real() > cladding) ||
+        std::binary_search(cut.begin(), cut.end(), i))
+      continue;
     double& power = dense[{sample.node.x, sample.node.y, sample.node.z}];
     for (const GuideMode& mode : modes) power += sample.area * std::abs(mode.e[i] * mode.h[i]);
   }

@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 namespace fdtdk::fdtd {
@@ -53,15 +54,21 @@ struct SpectralBounds {
   double top, loss;  ///< The largest real and imaginary parts.
 };
 
+struct WantedPairs {
+  std::size_t count;
+  SpectralBounds bounds;
+  std::function<bool(const ComplexVector&)> accepts;  ///< The search passes over other vectors.
+};
+
 /// Whether a wave of this squared index keeps a part of itself over a wavelength: Im n < Re n / 2.
 inline bool propagates(std::complex<double> value) {
   return 3 * std::abs(value.imag()) < 4 * value.real();
 }
 
-/// The `count` of the highest real part, by falling real part. Of those that do not propagate, it
+/// Those of the highest real part, by falling real part. Of those that do not propagate, it
 /// finds the ones near the real axis. There are more where the last is degenerate, and fewer if the
 /// matrix has no more.
 std::vector<EigenPair> highest_eigenpairs(int size, const std::vector<SparseEntry>& entries,
-                                          std::size_t count, const SpectralBounds& bounds);
+                                          const WantedPairs& wanted);
 
 }  // namespace fdtdk::fdtd

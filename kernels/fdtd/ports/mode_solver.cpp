@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fdtd/ports/cut_cells.hpp"
 #include "fdtd/ports/spectral_bounds.hpp"
 #include "fdtd/scene/effective_index.hpp"
 
@@ -188,9 +189,24 @@ GuideMode WaveEquation::complete(EigenPair pair) const {
   return mode;
 }
 
+double WaveEquation::share_of_power(const ComplexVector& e, const std::vector<int>& samples) const {
+  const ComplexVector h = apply_curls(e);
+  const auto power = [&](std::size_t i) { return window_.samples[i].area * std::abs(e[i] * h[i]); };
+  double part = 0;
+  double whole = 0;
+  for (const int i : samples) part += power(i);
+  for (std::size_t i = 0; i < e.size(); ++i) whole += power(i);
+  return part / whole;
+}
+
 std::vector<GuideMode> WaveEquation::solve(std::size_t count) const {
-  std::vector<EigenPair> pairs = highest_eigenpairs(static_cast<int>(window_.samples.size()),
-                                                    entries(), count, spectral_bounds(*this));
+  const std::vector<int> cut = samples_in_cut_cells(*this);
+  const auto is_physical = [&](const ComplexVector& e) {
+    return cut.empty() || share_of_power(e, cut) < 0.5;
+  };
+  std::vector<EigenPair> pairs =
+      highest_eigenpairs(static_cast<int>(window_.samples.size()), entries(),
+                         {count, spectral_bounds(*this), is_physical});
   for (auto first = pairs.begin(), last = first; first != pairs.end(); first = last) {
     for (++last; last != pairs.end() && is_degenerate(last[-1].value, last->value);) ++last;
     if (last - first > 1) separate(first, last - first);

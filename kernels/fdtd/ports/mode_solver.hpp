@@ -69,6 +69,9 @@ class WaveEquation {
   double frequency() const { return frequency_; }
   double rate() const { return rate_; }
   std::complex<double> permittivity(int sample) const;
+  std::complex<double> permittivity(int axis, const Index& node) const {
+    return permittivities_[axis][number_in(window_.all_nodes, node)];
+  }
   /// That of the normal E.
   std::complex<double> permittivity(const Window::Stencil& divergence) const {
     return permittivities_[window_.normal][divergence.number];
@@ -79,6 +82,7 @@ class WaveEquation {
   ComplexVector apply(const ComplexVector& e) const;
   ComplexVector apply_curls(const ComplexVector& e) const;
   std::vector<SparseEntry> entries() const;
+  double share_of_power(const ComplexVector& e, const std::vector<int>& samples) const;
   void separate(std::vector<EigenPair>::iterator first, std::size_t count) const;
   GuideMode complete(EigenPair pair) const;
 

@@ -5,6 +5,7 @@
 #include <Eigen/SparseLU>
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <random>
 #include <type_traits>
 
@@ -119,13 +120,14 @@ class Krylov {
 };
 
 template <class Scalar>
-std::vector<EigenPair> search(const Eigen::SparseMatrix<Scalar>& matrix, std::size_t count,
-                              double shift, Eigen::Index block) {
+std::vector<EigenPair> search(const Eigen::SparseMatrix<Scalar>& matrix, const WantedPairs& wanted,
+                              Eigen::Index block) {
   std::vector<EigenPair> found;
+  double shift = wanted.bounds.top;
   double ceiling = HUGE_VAL;
-  for (std::size_t stage = 0; stage < 8 + count; ++stage) {
+  for (int idle_stages = 0; idle_stages < 8;) {
     Krylov<Scalar> krylov(matrix, shift, block);
-    const std::size_t missing = count - found.size();
+    const std::size_t missing = wanted.count - found.size();
     const auto least_steps = static_cast<Eigen::Index>(12 * block + 4 * missing);
     std::vector<RitzPair> pairs;
     const auto may_be_twins = [&](std::size_t i) {
@@ -135,19 +137,28 @@ std::vector<EigenPair> search(const Eigen::SparseMatrix<Scalar>& matrix, std::si
                   1e-3 * std::abs(pairs[i].value - shift));
     };
     std::size_t good = 0;
-    for (Eigen::Index half = 2; half <= 4 && good < missing; ++half) {
+    std::vector<EigenPair> taken;
+    for (Eigen::Index half = 2; half <= 4 && taken.size() < missing; ++half) {
       krylov.extend(least_steps * half / 2);
       pairs = krylov.ritz_pairs(ceiling);
       for (good = 0; good < pairs.size() && pairs[good].has_converged;) ++good;
       while (may_be_twins(good)) --good;
+      taken.clear();
+      for (std::size_t i = 0; i < good && (taken.size() < missing || may_be_twins(i)); ++i) {
+        EigenPair pair = krylov.expand(pairs[i]);
+        if (wanted.accepts(pair.vector)) taken.push_back(std::move(pair));
+      }
     }
-    const bool is_done = good >= missing || good == pairs.size();
-    for (std::size_t i = 0; i < good && (i < missing || may_be_twins(i)); ++i)
-      found.push_back(krylov.expand(pairs[i]));
-    if (is_done) return found;
-    const double next = pairs[good].value.real();
-    if (good > 0) ceiling = (pairs[good - 1].value.real() + next) / 2;
-    shift = next + 0.03 * std::abs(shift - next);
+    std::move(taken.begin(), taken.end(), std::back_inserter(found));
+    double lowest = HUGE_VAL;
+    for (std::size_t i = 0; i < good; ++i) lowest = std::min(lowest, pairs[i].value.real());
+    const auto next = std::find_if(pairs.begin(), pairs.end(), [&](const RitzPair& pair) {
+      return pair.value.real() < lowest;
+    });
+    if (found.size() >= wanted.count || next == pairs.end()) return found;
+    if (good > 0) ceiling = (lowest + next->value.real()) / 2;
+    idle_stages = good > 0 ? 0 : idle_stages + 1;
+    shift = next->value.real() + 0.03 * std::abs(shift - next->value.real());
   }
   refuse("the mode solver has not converged", {"ask for fewer modes, or make the plane smaller"});
 }
@@ -160,18 +171,20 @@ void sort_by_real_part(std::vector<EigenPair>& pairs) {
 
 /// A real shift is nearer to a low eigenvalue without loss than to a high one with it. So this
 /// searches the strip beyond the last of `found` again, at heights that halve.
-void add_lossy(const Eigen::SparseMatrix<std::complex<double>>& matrix, std::size_t count,
-               const SpectralBounds& bounds, Eigen::Index block, std::vector<EigenPair>& found) {
+void add_lossy(const Eigen::SparseMatrix<std::complex<double>>& matrix, const WantedPairs& wanted,
+               Eigen::Index block, std::vector<EigenPair>& found) {
+  const std::size_t count = wanted.count;
+  const SpectralBounds& bounds = wanted.bounds;
   if (found.size() < count) return;
   const auto least = [&] { return std::max(found[count - 1].value.real(), 0.0); };
   const double top = std::max(bounds.top, 1.001 * found[0].value.real());
   const double width = top - least();
   std::vector<std::complex<double>> shifts;
   // Below that height, the real shift has missed only what is degenerate with the last.
-  for (double height = std::min(bounds.loss, 4 * top / 3); height * height > 2e-5 * top * width;
-       height /= 2) {
+  double height = std::min(bounds.loss, 4 * top / 3);
+  while (height * height > 2e-5 * top * width) {
     shifts.emplace_back(top, height);
-    if (height < width / 2) break;
+    height = height < width / 2 ? 0 : height / 2;
   }
   const std::size_t most_shifts = shifts.size() + 4 + count;
   for (std::size_t i = 0; i < std::min(shifts.size(), most_shifts); ++i) {
@@ -183,12 +196,14 @@ void add_lossy(const Eigen::SparseMatrix<std::complex<double>>& matrix, std::siz
         return is_degenerate(old.value, pair.value);
       };
       if (std::any_of(found.begin(), found.begin() + known, is_twin)) continue;
-      const bool is_wanted = pair.value.real() > least() && propagates(pair.value);
+      EigenPair whole = krylov.expand(pair);
+      const bool is_wanted =
+          pair.value.real() > least() && propagates(pair.value) && wanted.accepts(whole.vector);
       if (!pair.has_converged) {
         if (is_wanted) shifts.push_back(pair.value + 0.03 * (shifts[i] - pair.value));
         break;
       }
-      if (is_wanted) found.push_back(krylov.expand(pair));
+      if (is_wanted) found.push_back(std::move(whole));
     }
     sort_by_real_part(found);
   }
@@ -196,8 +211,7 @@ void add_lossy(const Eigen::SparseMatrix<std::complex<double>>& matrix, std::siz
 
 template <class Scalar, class Convert>
 std::vector<EigenPair> solve_as(int size, const std::vector<SparseEntry>& entries,
-                                std::size_t count, const SpectralBounds& bounds,
-                                const Convert& convert) {
+                                const WantedPairs& wanted, const Convert& convert) {
   std::vector<Eigen::Triplet<Scalar>> triplets;
   triplets.reserve(entries.size());
   double largest = 0;
@@ -212,16 +226,16 @@ std::vector<EigenPair> solve_as(int size, const std::vector<SparseEntry>& entrie
 
   // A search from n vectors finds an eigenvalue at most n times.
   for (Eigen::Index block = 2;; block *= 2) {
-    std::vector<EigenPair> found = search(matrix, count, bounds.top, block);
+    std::vector<EigenPair> found = search(matrix, wanted, block);
     sort_by_real_part(found);
-    if constexpr (!std::is_same_v<Scalar, double>) add_lossy(matrix, count, bounds, block, found);
+    if constexpr (!std::is_same_v<Scalar, double>) add_lossy(matrix, wanted, block, found);
     const auto fills_block = [&](const EigenPair& pair) {
       return std::count_if(found.begin(), found.end(), [&](const EigenPair& other) {
                return is_degenerate(pair.value, other.value);
              }) >= block;
     };
     if (std::any_of(found.begin(), found.end(), fills_block)) continue;
-    std::size_t kept = std::min(count, found.size());
+    std::size_t kept = std::min(wanted.count, found.size());
     while (kept < found.size() && is_degenerate(found[kept - 1].value, found[kept].value)) ++kept;
     found.resize(kept);
     return found;
@@ -231,13 +245,13 @@ std::vector<EigenPair> solve_as(int size, const std::vector<SparseEntry>& entrie
 }  // namespace
 
 std::vector<EigenPair> highest_eigenpairs(int size, const std::vector<SparseEntry>& entries,
-                                          std::size_t count, const SpectralBounds& bounds) {
+                                          const WantedPairs& wanted) {
   if (size == 0) return {};
   const auto is_real = [](const SparseEntry& entry) { return entry.value.imag() == 0; };
   if (!std::all_of(entries.begin(), entries.end(), is_real))
-    return solve_as<std::complex<double>>(size, entries, count, bounds, [](auto x) { return x; });
+    return solve_as<std::complex<double>>(size, entries, wanted, [](auto x) { return x; });
   std::vector<EigenPair> found =
-      solve_as<double>(size, entries, count, bounds, [](auto x) { return x.real(); });
+      solve_as<double>(size, entries, wanted, [](auto x) { return x.real(); });
   for (EigenPair& pair : found) {
     if (is_degenerate(pair.value, std::conj(pair.value))) pair.value.imag(0);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "fdtd/scene/validate.hpp"
 
@@ -72,12 +73,18 @@ void require_resolved_launch(const Lattice& lattice, const Source& source, const
 
 void require_phasor_convention(const Source& source, const Spectrum& spectrum,
                                const Currents& currents) {
-  const auto has_phases = [](const Current& current) { return !current.imaginary.empty(); };
+  // Reversed, a phase of 0.01 sends 1e-4 of the power astray.
+  const auto has_phases = [](const Current& current) {
+    const auto power = [](const std::vector<float>& part) {
+      return std::inner_product(part.begin(), part.end(), part.begin(), 0.0);
+    };
+    return power(current.imaginary) > 1e-4 * power(current.real);
+  };
   // A port takes only its waveform's real part.
   if (!spectrum.is_conjugate || std::holds_alternative<ModeSource>(source) ||
       std::none_of(currents.all.begin(), currents.all.end(), has_phases))
     return;
-  refuse("the source's waveform turns as exp(+i omega t), which would reverse its profile's phases",
+  refuse("the source's waveform turns as exp(+i omega t), which would reverse its wave's phases",
          {"take the waveform's conjugate: phasors turn as exp(-i omega t)"});
 }
 

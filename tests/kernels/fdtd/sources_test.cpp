@@ -105,6 +105,9 @@ TEST_F(Sources, WithPhasesRefuseTheOtherConventionOfPhasors) {
   }));
   // Without phases only the real part counts, which is the same.
   Simulation usual(device, grid);
+  Simulation lossy(device, grid);
+  lossy.draw({}, Material(2, 0.01));
+  EXPECT_NO_THROW(lossy.add_plane_wave({plane, Component::ez, conjugate}));
   simulation.add_plane_wave({plane, Component::ez, conjugate});
   usual.add_plane_wave({plane, Component::ez, pulse});
   simulation.run(200), usual.run(200);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/text.hpp"
@@ -64,6 +65,14 @@ bool includes_base(const std::string& prefix) {
   return to_lower(settings_in(prefix + "/pyvenv.cfg")["include-system-site-packages"]) == "true";
 }
 
+/// Through `conda env config vars`.
+bool conda_sets(const std::string& prefix, const std::string& name) {
+  using Json = nlohmann::json;
+  Json state = Json::parse(text_of(prefix + "/conda-meta/state"), nullptr, false);
+  const Json::json_pointer place("/env_vars/" + name);
+  return state.contains(place) && state[place] != "" && state[place] != "***unset***";
+}
+
 /// Such as "python3.11".
 std::string python_of(const std::string& site) {
   return name_of(folder_of(system::absolute_path(site)));
@@ -115,6 +124,7 @@ class ImportSearch {
 
   void run() && {
     std::set<std::string> sites;
+    if (is_site(system::real_path(input_.path))) sites.insert(input_.path);
     for (const scan::Job& job : input_.jobs) {
       if (job.in_container || job.folder.empty()) continue;
       const bool names_paths =
@@ -130,8 +140,11 @@ class ImportSearch {
     for (const std::string& site : sites) {
       path_.clear();
       follow_python_path(site);
-      follow_user_site(site);
+      // A venv's own site comes before the user's, and any other after it.
+      const bool is_venv = is_file(prefix_of(site) + "/pyvenv.cfg");
+      if (!is_venv) follow_user_site(site);
       enter(site);
+      if (includes_base(prefix_of(site))) follow_user_site(site);
       follow_base(site);
     }
   }
@@ -148,10 +161,7 @@ class ImportSearch {
     const auto variable = [&](const char* name) {
       return job_(name).value_or(system::variable(name));
     };
-    const std::string prefix = prefix_of(site);
-    const bool is_isolated = is_file(prefix + "/pyvenv.cfg") && !includes_base(prefix);
-    if (is_isolated || !variable("PYTHONNOUSERSITE").empty() ||
-        contains(text_of(prefix + "/conda-meta/state"), "PYTHONNOUSERSITE"))
+    if (!variable("PYTHONNOUSERSITE").empty() || conda_sets(prefix_of(site), "PYTHONNOUSERSITE"))
       return;
     std::string base = variable("PYTHONUSERBASE");
     if (base.empty()) base = variable("HOME") + "/.local";
@@ -229,7 +239,7 @@ class ImportSearch {
     std::vector<const char*> patterns = {"*.so", "*/__init__.py", "*/*/__init__.py"};
     // In a project's root, a folder without __init__.py is a build's, and no namespace package.
     if (!is_file(folder + "/pyproject.toml") && !is_file(folder + "/setup.py"))
-      patterns.push_back("*/*.so");
+      patterns.insert(patterns.end(), {"*/*.so", "*/*/*.so", "*/*/*/*.so"});
     for (const char* pattern : patterns) {
       for (const std::string& file : glob_below(folder, pattern)) {
         if (!is_set_aside(file.substr(folder.size())))

@@ -265,6 +265,42 @@ TEST_F(Modes, OfAMetalStripeAreNotThoseOfItsCutCells) {
   }
 }
 
+TEST_F(Modes, OfAGuideAreNotThoseOfADistantHeatersCutCells) {
+  const Grid grid = grid_across(4, 0, 0.04);
+  const Object core = guide_along_x(1.31, 0.22, silicon);
+  const Complex alone = modes_of(grid, {core}, 1, Component::ey)[0].effective_index;
+  // TiN, tungsten, gold and aluminium.
+  for (const Complex metal : {Complex(-24, 36), {-19, 22}, {-115, 11}, {-242, 49}}) {
+    for (const double middle : {2.586, 2.603, 2.627, 2.703}) {
+      const Object heater = guide_along_x(middle, 0.1, material_of(metal, telecom));
+      const Mode mode = modes_of(grid, {core, heater}, 1, Component::ey)[0];
+      const Grid longer({20, grid.cells.y, 1}, Boundary::pml(1), 0.04);
+      Simulation simulation(device, longer);
+      simulation.draw({core, heater}, oxide);
+      EXPECT_NO_THROW(
+          simulation.add_port({"o1", longer.plane(Axis::x, 0.2), Component::ey}, {telecom}));
+      EXPECT_LT(std::abs(mode.effective_index - alone), 1e-4) << metal << " at " << middle;
+    }
+  }
+}
+
+TEST_F(Modes, OfAMicrostripOffTheGridAreOneAlone) {
+  const auto modes_on = [&](double cell, double conductivity) {
+    Grid grid({6, 40, std::llround(2.4 / cell)}, Boundary::pec(), 0.1);
+    grid.spacing[2] = {cell};
+    return modes_of(grid,
+                    {{Block{{0, 2, 0}, {unbounded, unbounded, 1.2}}, 4.4},
+                     {Block{{0, 2, 0.68}, {unbounded, 1.23, 0.1}}, Material(1, conductivity)}},
+                    2, {}, 1.0, 0.02);
+  };
+  for (const double conductivity : {1e4, 2.2e7}) {
+    const std::vector<Mode> modes = modes_on(0.1, conductivity);
+    const Complex fine = modes_on(0.01, conductivity)[0].effective_index;
+    EXPECT_LT(std::abs(modes[0].effective_index / fine - 1.0), 0.06) << modes[0].effective_index;
+    EXPECT_GT(modes[1].effective_index.imag(), modes[1].effective_index.real());
+  }
+}
+
 TEST_F(Modes, KeepTheirNumbersWithLossHoweverManyAreAskedFor) {
   const Grid grid = grid_across(3, 0, 0.01);
   const std::vector<Object> layers = {guide_along_x(1.3, 0.4, 12.1),
