@@ -1,5 +1,6 @@
 // Several steps in a sweep must give what one step at a time gives.
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -134,6 +135,26 @@ TEST_F(Blocking, EqualsThePlainMethodInEachKindOfTile) {
       EXPECT_LE(peak_error(after_three_sweeps(device, grid, is_general), expected),
                 is_half ? 5e-3 : 1e-6)
           << warps << (is_general ? " general warps" : " warps");
+    }
+  }
+}
+
+// One tile around z computes the same quads at both of its ends. The taller grids have several.
+TEST_F(Blocking, EqualsThePlainMethodAroundACyclicZInTheFirstSteps) {
+  for (const std::int64_t height : {32, 88, 112, 184}) {
+    for (const bool is_lossy : {false, true}) {
+      Grid grid({4, 9, height}, Boundary::pec());
+      grid.faces[2] = Boundary::periodic();
+      grid.stretching[2].resize(2 * height);
+      std::fill_n(grid.stretching[2].begin(), 12, Stretching{1, 0.5, 0.125});
+      std::fill_n(grid.stretching[2].rbegin(), 20, Stretching{1, 0.25, 0.125});
+      grid.time_step = 0.5;
+      grid.precision = Precision::fp16;
+      grid.method = Method::plain;
+      const std::vector<float> expected = after_three_sweeps(device, grid, is_lossy);
+      grid.method = Method::blocked;
+      EXPECT_LE(peak_error(after_three_sweeps(device, grid, is_lossy), expected), 5e-3)
+          << height << (is_lossy ? " lossy cells" : " cells");
     }
   }
 }
