@@ -315,6 +315,16 @@ void Solver::check_growth(double energy) {
     report_divergence(fmt::format("by step {}, the fields hold {}", clock.steps_done, *sign));
 }
 
+/// The host waits for each check, which a small grid feels. So past the energy's peak, a long run
+/// checks more seldom, and ends at most 1/32 late.
+std::int64_t Solver::decay_check_interval() const {
+  std::int64_t steps = steps_between_decay_checks;
+  if (decay.last_step * lattice.time_step <= excitation.end() || decay.checks_below > 0)
+    return steps;
+  while (steps < steps_between_checks && 2 * steps <= clock.steps_done / 32) steps *= 2;
+  return steps;
+}
+
 /// Checks the fields, and returns whether they have decayed.
 bool Solver::watch(std::optional<double> decay_ratio) {
   const double energy = checked_totals().energy;
@@ -350,8 +360,6 @@ Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
   require_runnable(steps, decay_ratio.has_value());
   prepare();
   known_peak_.reset();
-  const std::int64_t between_checks =
-      decay_ratio ? steps_between_decay_checks : steps_between_checks;
   const std::int64_t first = clock.steps_done;
   const auto done = [&] { return clock.steps_done - first; };
   Stop stop = Stop::finished;
@@ -360,6 +368,8 @@ Stop Solver::run(std::int64_t steps, std::optional<double> decay_ratio,
     const double batch = team.least(progress ? static_cast<double>(pacer.batch()) : 0x1p62);
     const std::int64_t end = done() + std::min(static_cast<std::int64_t>(batch), steps - done());
     while (done() < end && stop == Stop::finished) {
+      const std::int64_t between_checks =
+          decay_ratio ? decay_check_interval() : steps_between_checks;
       sweep(std::min(end - done(), between_checks - clock.steps_done % between_checks));
       if (clock.steps_done % between_checks == 0 && watch(decay_ratio)) stop = Stop::decayed;
     }

@@ -73,6 +73,7 @@ class Solver {
   void choose_scale();
   Totals checked_totals();
   void check_growth(double energy);
+  std::int64_t decay_check_interval() const;
   bool watch(std::optional<double> decay_ratio);
 
   Ghosts ghosts_;

@@ -1,6 +1,7 @@
 // When a run ends: as the fields decay, at its limit, or as they grow.
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/device_test.hpp"
 #include "kernels/fdtd/random_scene.hpp"
@@ -51,6 +52,28 @@ TEST_F(Stopping, ComesInFp16AtTheFloorOfItsRoundingAndNoSooner) {
     return magnitude(simulation.result(field)).values;
   };
   EXPECT_LT(peak_error(run(Precision::fp16), run(Precision::fp32)), 5e-3);
+}
+
+// The energy of a uniform E falls as exp(-2 conductivity time). The late kick dies away between two
+// multiples of 256 steps.
+TEST_F(Stopping, ComesWithinAFewPercentOfALongDecayAlsoInPieces) {
+  for (const auto& [decay_steps, start] : {std::pair(2200, 0), {4300, 0}, {9000, 0}, {100, 9000}}) {
+    const auto last_step = [&, length = decay_steps, delay = start](std::int64_t piece) {
+      Grid grid({40, 1, 1}, Boundary::periodic());
+      grid.time_step = 0.5;
+      Simulation simulation(device, grid);
+      simulation.draw({}, Material(1, std::log(1e6) / 2 / (0.5 * length)));
+      const Waveform kick([=](double time) { return time > 0.5 * delay ? 1 : 0; }, 0.5 * delay + 1);
+      simulation.add_source({Component::ez, grid.all(), kick});
+      while (simulation.run_until_decayed(1e-6, piece) != Stop::decayed)
+        if (simulation.steps_done() > 20000) break;
+      return simulation.steps_done();
+    };
+    const std::int64_t whole = last_step(20000);
+    EXPECT_GE(whole, start + decay_steps);
+    EXPECT_LE(whole, (start + decay_steps) * 33 / 32 + 64);
+    EXPECT_EQ(last_step(77), whole);
+  }
 }
 
 TEST_F(Stopping, SaysWhenItGivesUp) {
