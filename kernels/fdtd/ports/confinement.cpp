@@ -7,6 +7,27 @@
 #include "fdtd/ports/cut_cells.hpp"
 
 namespace fdtdk::fdtd {
+namespace {
+
+using PowerByNode = std::map<std::array<std::int64_t, 3>, double>;
+
+PowerByNode power_at_dense_nodes(const WaveEquation& equation, double cladding,
+                                 const std::vector<GuideMode>& modes) {
+  const Window& window = equation.window();
+  const std::vector<int> cut = samples_in_cut_cells(equation);
+  PowerByNode dense;
+  for (int i = 0; i < static_cast<int>(window.samples.size()); ++i) {
+    const Window::Sample& sample = window.samples[i];
+    if (!(equation.permittivity(i).real() > cladding) ||
+        std::binary_search(cut.begin(), cut.end(), i))
+      continue;
+    double& power = dense[{sample.node.x, sample.node.y, sample.node.z}];
+    for (const GuideMode& mode : modes) power += sample.area * std::abs(mode.e[i] * mode.h[i]);
+  }
+  return dense;
+}
+
+}  // namespace
 
 Confinement::Confinement(const WaveEquation& equation) : equation_(equation) {
   const Guide& guide = equation.guide();
@@ -59,18 +80,8 @@ std::vector<Confinement::Tail> Confinement::tails(const GuideMode& mode) const {
 bool Confinement::has_dark_core(const std::vector<GuideMode>& modes) const {
   if (rims_.empty()) return false;
   const Window& window = equation_.guide().window;
-  const double cladding = 1.001 * std::pow(cladding_index(), 2);
-  const std::vector<int> cut = samples_in_cut_cells(equation_);
-  // The power at each dense node that no core has taken yet.
-  std::map<std::array<std::int64_t, 3>, double> dense;
-  for (int i = 0; i < static_cast<int>(window.samples.size()); ++i) {
-    const Window::Sample& sample = window.samples[i];
-    if (!(equation_.permittivity(i).real() > cladding) ||
-        std::binary_search(cut.begin(), cut.end(), i))
-      continue;
-    double& power = dense[{sample.node.x, sample.node.y, sample.node.z}];
-    for (const GuideMode& mode : modes) power += sample.area * std::abs(mode.e[i] * mode.h[i]);
-  }
+  // The nodes that no core has taken yet.
+  PowerByNode dense = power_at_dense_nodes(equation_, 1.001 * std::pow(cladding_index(), 2), modes);
   while (!dense.empty()) {
     double power = 0;
     bool meets_rim = false;

@@ -119,6 +119,40 @@ class Krylov {
   std::mt19937 random_;  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run and rank must agree
 };
 
+/// What the search around one shift has found.
+struct Stage {
+  std::vector<RitzPair> pairs;
+  std::size_t good = 0;          ///< So many of the first have converged, and part no twins.
+  std::vector<EigenPair> taken;  ///< The wanted ones among those.
+};
+
+template <class Scalar>
+Stage search_around(const Eigen::SparseMatrix<Scalar>& matrix, const WantedPairs& wanted,
+                    Eigen::Index block, std::size_t missing, double shift, double ceiling) {
+  Krylov<Scalar> krylov(matrix, shift, block);
+  const auto least_steps = static_cast<Eigen::Index>(12 * block + 4 * missing);
+  Stage stage;
+  const auto may_be_twins = [&pairs = stage.pairs, shift](std::size_t i) {
+    return i > 0 && i < pairs.size() &&
+           (is_degenerate(pairs[i].value, pairs[i - 1].value) ||
+            std::abs(pairs[i].value - pairs[i - 1].value) <
+                1e-3 * std::abs(pairs[i].value - shift));
+  };
+  auto& [pairs, good, taken] = stage;
+  for (Eigen::Index half = 2; half <= 4 && taken.size() < missing; ++half) {
+    krylov.extend(least_steps * half / 2);
+    pairs = krylov.ritz_pairs(ceiling);
+    for (good = 0; good < pairs.size() && pairs[good].has_converged;) ++good;
+    while (may_be_twins(good)) --good;
+    taken.clear();
+    for (std::size_t i = 0; i < good && (taken.size() < missing || may_be_twins(i)); ++i) {
+      EigenPair pair = krylov.expand(pairs[i]);
+      if (wanted.accepts(pair.vector)) taken.push_back(std::move(pair));
+    }
+  }
+  return stage;
+}
+
 template <class Scalar>
 std::vector<EigenPair> search(const Eigen::SparseMatrix<Scalar>& matrix, const WantedPairs& wanted,
                               Eigen::Index block) {
@@ -126,29 +160,8 @@ std::vector<EigenPair> search(const Eigen::SparseMatrix<Scalar>& matrix, const W
   double shift = wanted.bounds.top;
   double ceiling = HUGE_VAL;
   for (int idle_stages = 0; idle_stages < 8;) {
-    Krylov<Scalar> krylov(matrix, shift, block);
-    const std::size_t missing = wanted.count - found.size();
-    const auto least_steps = static_cast<Eigen::Index>(12 * block + 4 * missing);
-    std::vector<RitzPair> pairs;
-    const auto may_be_twins = [&](std::size_t i) {
-      return i > 0 && i < pairs.size() &&
-             (is_degenerate(pairs[i].value, pairs[i - 1].value) ||
-              std::abs(pairs[i].value - pairs[i - 1].value) <
-                  1e-3 * std::abs(pairs[i].value - shift));
-    };
-    std::size_t good = 0;
-    std::vector<EigenPair> taken;
-    for (Eigen::Index half = 2; half <= 4 && taken.size() < missing; ++half) {
-      krylov.extend(least_steps * half / 2);
-      pairs = krylov.ritz_pairs(ceiling);
-      for (good = 0; good < pairs.size() && pairs[good].has_converged;) ++good;
-      while (may_be_twins(good)) --good;
-      taken.clear();
-      for (std::size_t i = 0; i < good && (taken.size() < missing || may_be_twins(i)); ++i) {
-        EigenPair pair = krylov.expand(pairs[i]);
-        if (wanted.accepts(pair.vector)) taken.push_back(std::move(pair));
-      }
-    }
+    auto [pairs, good, taken] =
+        search_around(matrix, wanted, block, wanted.count - found.size(), shift, ceiling);
     std::move(taken.begin(), taken.end(), std::back_inserter(found));
     double lowest = HUGE_VAL;
     for (std::size_t i = 0; i < good; ++i) lowest = std::min(lowest, pairs[i].value.real());

@@ -70,7 +70,7 @@ bool conda_sets(const std::string& prefix, const std::string& name) {
   using Json = nlohmann::json;
   Json state = Json::parse(text_of(prefix + "/conda-meta/state"), nullptr, false);
   const Json::json_pointer place("/env_vars/" + name);
-  return state.contains(place) && state[place] != "" && state[place] != "***unset***";
+  return state.contains(place) && state[place] != Json("") && state[place] != "***unset***";
 }
 
 /// Such as "python3.11".
