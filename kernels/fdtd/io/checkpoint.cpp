@@ -133,8 +133,12 @@ std::vector<float> read_piece(CheckpointReader& file, const std::string& name, c
 Decimation read_decimation(CheckpointReader& file, const std::string& name,
                            const RunningTransform& transform) {
   const std::uint64_t cells = extent_of(transform.nodes()).count();
-  if (file.count(name, sizeof(std::complex<float>)) != transform.frequencies().size() * cells)
+  const std::uint64_t sums = transform.frequencies().size() * cells;
+  if (file.count(name, sizeof(std::complex<float>)) != sums)
     file.damaged(name + " has the wrong size");
+  const std::uint64_t carried =
+      file.version() < 5 ? 0 : file.count(name + "/carried", sizeof(std::complex<float>));
+  if (carried != 0 && carried != sums) file.damaged(name + "/carried has the wrong size");
   if (file.version() < 3) return {};
   const auto stored = file.read<Decimation>(name + "/decimation");
   if (stored.size() != 1 || !stored[0].is_valid() || (stored[0].every > 1 && transform.every() > 1))
@@ -148,6 +152,7 @@ Decimation read_decimation(CheckpointReader& file, const std::string& name,
 void write_transform(CheckpointWriter& file, const std::string& name, RunningTransform& transform,
                      Transfer& transfer) {
   file.write(name, transform.sums());
+  file.write(name + "/carried", transform.carried());
   file.write<Decimation>(name + "/decimation", {transform.decimation()});
   const std::vector<Section> history = transform.history();
   file.begin_record(name + "/history",
@@ -156,6 +161,11 @@ void write_transform(CheckpointWriter& file, const std::string& name, RunningTra
     const std::vector<float> values = transfer.gather(sample);
     file.append(values.data(), values.size() * sizeof(float));
   }
+}
+
+std::vector<std::complex<float>> read_carried(CheckpointReader& file, const std::string& name) {
+  if (file.version() < 5) return {};
+  return file.read<std::complex<float>>(name + "/carried");
 }
 
 void read_history(CheckpointReader& file, const std::string& name, RunningTransform& transform,
@@ -265,7 +275,8 @@ void read_checkpoint(Solver& solver, const std::string& path) {
   }
   if (file.version() == 1) migrate_poles_of_version_1(solver.media.poles);
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    transforms[i]->restore(file.read<std::complex<float>>(transform_name(i)), decimations[i]);
+    transforms[i]->restore(file.read<std::complex<float>>(transform_name(i)),
+                           read_carried(file, transform_name(i)), decimations[i]);
     transforms[i]->samples = samples[i];
     read_history(file, transform_name(i), *transforms[i], solver.state.transfer);
     transforms[i]->stop_unless_suited_to(solver.field_content());

@@ -14,7 +14,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
               "numbers are written as they lie in memory");
 
 constexpr std::string_view signature = "FDTDKCHK";
-constexpr std::uint32_t format_version = 4;
+constexpr std::uint32_t format_version = 5;
 constexpr std::uint64_t header_size = signature.size() + sizeof format_version;
 constexpr std::uint64_t trailer_size = sizeof(std::uint32_t);
 

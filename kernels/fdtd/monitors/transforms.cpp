@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <utility>
 
 #include "fdtd/grid/rounding.hpp"
 #include "fdtd/io/caller_arrays.hpp"
@@ -10,6 +12,9 @@
 
 namespace fdtdk::fdtd {
 namespace {
+
+// A multiple of the steps between two checks of the energy, at which every sweep ends.
+constexpr std::int64_t samples_between_carries = 4096;
 
 Box with_cells_behind(Box nodes, std::optional<int> axis) {
   if (axis && !is_empty(nodes)) --nodes.begin[*axis];
@@ -54,7 +59,26 @@ void RunningTransform::add_patches(std::vector<Patch>& patches, std::int64_t ste
 
 void RunningTransform::note_sweep(std::int64_t steps_done, int depth) {
   buffer_.note_sweep(steps_done, depth);
-  samples += (steps_done + depth) / every() - steps_done / every();
+  const std::int64_t now = steps_done + depth;
+  samples += now / every() - steps_done / every();
+  if (now % samples_between_carries == 0 &&
+      now / samples_between_carries % buffer_.cadence.every == 0)
+    carry();
+}
+
+/// Beside a large sum, the small samples of a long ring-down would be rounded away. So the sums
+/// move into a second float, and keep only what that cannot hold (compensated summation).
+void RunningTransform::carry() {
+  add_waiting_samples();
+  std::vector<std::complex<float>> sums = sums_.download(state_->stream);
+  if (!carried_) carried_.emplace(sums.size());
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    std::complex<float>& bulk = (*carried_)[i];
+    const std::complex<float> total = bulk + sums[i];
+    sums[i] -= total - bulk;
+    bulk = total;
+  }
+  sums_.upload(sums, 0, state_->stream);
 }
 
 void RunningTransform::use(const Decimation& decimation) {
@@ -67,6 +91,7 @@ void RunningTransform::clear() {
   buffer_.clear();
   use({});
   state_->fill_with_zeros({reinterpret_cast<float*>(sums_.data()), 2 * sums_.size()});
+  carried_.reset();
   samples = 0;
 }
 
@@ -169,21 +194,26 @@ std::vector<std::complex<float>> RunningTransform::sums() {
   return gather(sums_.download(state_->stream));
 }
 
+std::vector<std::complex<float>> RunningTransform::carried() {
+  return carried_ ? gather(*carried_) : std::vector<std::complex<float>>();
+}
+
 std::vector<std::complex<float>> RunningTransform::values() {
-  if (decimation_.every == 1) return sums();
   add_waiting_samples();
-  // The run may go on, so its end is corrected only for as long as it takes to read it.
-  const std::vector<std::complex<float>> uncorrected = sums_.download(state_->stream);
-  std::vector<std::complex<float>> corrected(uncorrected.size());
-  correct_end(sums_.data());
-  sums_.download(corrected, 0, state_->stream);
-  sums_.upload(uncorrected, 0, state_->stream);
-  return gather(std::move(corrected));
+  std::vector<std::complex<float>> own = sums_.download(state_->stream);
+  if (decimation_.every > 1) {
+    // The run may go on, so its end is corrected only for as long as it takes to read it.
+    correct_end(sums_.data());
+    const auto uncorrected = std::exchange(own, sums_.download(state_->stream));
+    sums_.upload(uncorrected, 0, state_->stream);
+  }
+  if (carried_) std::transform(own.begin(), own.end(), carried_->begin(), own.begin(), std::plus());
+  return gather(std::move(own));
 }
 
 void RunningTransform::copy_values(View<std::complex<float>> into) {
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(into.data()) % alignof(Phasor) == 0;
-  if (state_->lattice.is_divided() || !is_aligned || !is_at_hand(*state_, into.data()))
+  if (state_->lattice.is_divided() || carried_ || !is_aligned || !is_at_hand(*state_, into.data()))
     return copy<std::complex<float>>(state_->device, values(), into, state_->stream);
   add_waiting_samples();
   enqueue_copy<std::complex<float>>(state_->device, sums_.view(), into, state_->stream);
@@ -202,16 +232,25 @@ std::vector<Section> RunningTransform::history() {
   return sections;
 }
 
+std::vector<std::complex<float>> RunningTransform::own_part(
+    const std::vector<std::complex<float>>& all) const {
+  std::vector<std::complex<float>> own(sums_.size());
+  for (std::size_t f = 0; f < frequencies_.size(); ++f) {
+    copy_shared_cells(all.data() + f * extent_of(nodes_).count(), nodes_,
+                      own.data() + f * extent_of(own_).count(), own_);
+  }
+  return own;
+}
+
 void RunningTransform::restore(const std::vector<std::complex<float>>& sums,
+                               const std::vector<std::complex<float>>& carried,
                                const Decimation& decimation) {
   buffer_.take_steps();
   use(decimation);
-  std::vector<std::complex<float>> own(sums_.size());
-  for (std::size_t f = 0; f < frequencies_.size(); ++f) {
-    copy_shared_cells(sums.data() + f * extent_of(nodes_).count(), nodes_,
-                      own.data() + f * extent_of(own_).count(), own_);
-  }
+  const std::vector<std::complex<float>> own = own_part(sums);
   sums_.upload(own, 0, state_->stream);
+  carried_.reset();
+  if (!carried.empty()) carried_ = own_part(carried);
 }
 
 }  // namespace fdtdk::fdtd

@@ -41,13 +41,16 @@ class RunningTransform {
 
   // With `samples`, these are what a checkpoint holds.
   const Decimation& decimation() const { return decimation_; }
-  /// The values, but without the correction of a decimated sum's end.
+  /// The values, but without what is carried, and the correction of a decimated sum's end.
   std::vector<std::complex<float>> sums();
+  /// The bulk of a long run's values. It is empty in a short one.
+  std::vector<std::complex<float>> carried();
   /// The last samples, which that correction takes. There are none unless it decimates.
   std::vector<Section> history();
   std::size_t history_size() const { return std::size_t{Decimation::history} * (towards_ ? 2 : 1); }
   /// The caller then fills the history.
-  void restore(const std::vector<std::complex<float>>& sums, const Decimation& decimation);
+  void restore(const std::vector<std::complex<float>>& sums,
+               const std::vector<std::complex<float>>& carried, const Decimation& decimation);
 
   Component component() const { return buffer_.component(); }
   const Box& nodes() const { return nodes_; }
@@ -62,10 +65,12 @@ class RunningTransform {
   Decimation choose(const FieldContent& fields) const;
   void use(const Decimation& decimation);
   void add_waiting_samples();
+  void carry();
   void correct_end(std::complex<float>* sums);
   /// The last `count`, with the weights that the table holds.
   void add_samples(std::size_t count, std::complex<float>* sums);
   std::vector<std::complex<float>> gather(std::vector<std::complex<float>> own);
+  std::vector<std::complex<float>> own_part(const std::vector<std::complex<float>>& all) const;
   long long pitch() const;
 
   State* state_;
@@ -78,6 +83,8 @@ class RunningTransform {
   Buffer<double> device_frequencies_;
   Buffer<Phasor> weights_;
   Buffer<std::complex<float>> sums_;
+  /// On the host, so that a run that has begun needs no more of the device's memory.
+  std::optional<std::vector<std::complex<float>>> carried_;
 };
 
 }  // namespace fdtdk::fdtd

@@ -132,6 +132,15 @@ TEST_F(Checkpoints, OfVersion4GoOnAsAnUnbrokenRun) {
   EXPECT_NEAR(stored.result(FluxId{0}).power()[1] / whole.result(FluxId{0}).power()[1], 1, 1e-4);
 }
 
+TEST_F(Checkpoints, OfVersion5KeepWhatTheirTransformsHaveCarried) {
+  Simulation stored = stored_scene(device, StoredScene::carried);
+  stored.load_checkpoint(stored_file("version-5-carried"));
+  stored.run(100);
+  Simulation whole = stored_scene(device, StoredScene::carried);
+  whole.run(long_stored_steps + 100);
+  EXPECT_NEAR(stored.result(FluxId{0}).power()[1] / whole.result(FluxId{0}).power()[1], 1, 1e-4);
+}
+
 TEST_F(Checkpoints, OfTheStabilisedUpdateGiveTheSameBits) {
   const ScratchFolder folder;
   Simulation whole = stored_scene(device, StoredScene::stabilised);

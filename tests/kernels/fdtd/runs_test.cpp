@@ -85,7 +85,7 @@ TEST_F(Runs, RefuseACheckpointThatIsDamagedOrOfAnotherSceneAndGoOn) {
   EXPECT_TRUE(throws("unreadable", "checksum is wrong", load(good.substr(0, good.size() / 2))));
   EXPECT_TRUE(
       throws("unreadable", "checksum is wrong", load(with(999, static_cast<char>(~good[999])))));
-  EXPECT_TRUE(throws("unsupported-format", "has version 5", load(with(8, 5))));
+  EXPECT_TRUE(throws("unsupported-format", "has version 6", load(with(8, 6))));
   EXPECT_TRUE(
       throws("unreadable", "No such file", [&] { simulation.load_checkpoint(folder / "none"); }));
   EXPECT_TRUE(

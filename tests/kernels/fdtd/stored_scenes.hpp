@@ -8,8 +8,10 @@
 namespace fdtdk::test {
 
 inline constexpr std::int64_t stored_steps = 300;
+/// For the scene whose transforms have carried their sums.
+inline constexpr std::int64_t long_stored_steps = 4200;
 
-enum class StoredScene { metals, dielectric, periodic, stabilised, decimated };
+enum class StoredScene { metals, dielectric, periodic, stabilised, decimated, carried };
 
 inline fdtd::Simulation stored_scene(const Device& device, StoredScene scene) {
   using namespace fdtd;
@@ -31,6 +33,10 @@ inline fdtd::Simulation stored_scene(const Device& device, StoredScene scene) {
   const double duration = scene == StoredScene::decimated ? 0.9 : 0.6;
   simulation.add_plane_wave(
       {grid.plane(Axis::x, 0.12), Component::ey, gaussian_pulse(0.7, duration)});
+  if (scene == StoredScene::carried) {
+    simulation.add_flux(grid.plane(Axis::x, 0.44), {0.6, 0.7}, 1);
+    return simulation;
+  }
   simulation.add_flux(grid.plane(Axis::x, 0.44), {0.6, 0.7});
   simulation.add_probe(Component::ey, {21, 4, 0});
   return simulation;

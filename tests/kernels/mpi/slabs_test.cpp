@@ -112,5 +112,28 @@ TEST(Slabs, ShareCheckpointsWithOneProcess) {
   }
 }
 
+// The one transform lies on one rank, and the other on all.
+TEST(Slabs, KeepTheCarriedSumsOfALongRunInACheckpoint) {
+  const std::string path = world().folder + "long-checkpoint";
+  const Grid grid({64, 1, 1}, Boundary::periodic());
+  Simulation divided = world().distribute(grid);
+  Simulation resumed = world().distribute(grid);
+  Simulation single(world().device, grid);
+  for (Simulation* simulation : {&divided, &resumed, &single}) {
+    simulation->add_source({Component::ez, Box::at({9, 0, 0}), gaussian_pulse(0.03, 30)});
+    for (const Box& box : {Box::at({3, 0, 0}), grid.all()})
+      simulation->add_dft(Component::ez, box, {0.031, 0.039}, 1);
+  }
+  divided.run(4100);
+  divided.save_checkpoint(path);
+  resumed.load_checkpoint(path);
+  resumed.run(9);
+  single.run(4109);
+  for (const DftId dft : {DftId{0}, DftId{1}}) {
+    EXPECT_LE(peak_error(parts_of(resumed.result(dft).values), parts_of(single.result(dft).values)),
+              1e-5);
+  }
+}
+
 }  // namespace
 }  // namespace fdtdk::test
