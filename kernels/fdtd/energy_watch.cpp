@@ -56,10 +56,12 @@ std::optional<std::string> GrowthWatch::check(std::int64_t step, double energy,
       return sample.step - first.step >= age / 2;
     });
     if (halfway - history.begin() > 2 && halfway != history.end() &&
-        energy > leeway * most_in_twice_the_time * halfway->peak &&
-        excitation.is_steady(static_cast<std::int64_t>(first.step + age / 4), step)) {
-      return fmt::format("{:.3g} times the energy that the same steady sources gave by step {}",
-                         energy / halfway->peak, halfway->step);
+        energy > leeway * most_in_twice_the_time * halfway->peak && now.step >= unsteady_until_) {
+      if (excitation.is_steady(static_cast<std::int64_t>(first.step + age / 4), step)) {
+        return fmt::format("{:.3g} times the energy that the same steady sources gave by step {}",
+                           energy / halfway->peak, halfway->step);
+      }
+      unsteady_until_ = now.step + age / 4;
     }
     if (age >= 1.1 * (history.back().step - first.step)) history.push_back(now);
     last_driven = now;

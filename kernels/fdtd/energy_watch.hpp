@@ -40,11 +40,16 @@ class GrowthWatch {
   double trough = 0;
 
   /// After the materials or the sources have changed.
-  void restart() { history.clear(); }
+  void restart() { history.clear(), unsteady_until_ = 0; }
   /// Returns what shows that the fields are unstable, if anything does. `leeway` is the factor by
   /// which the energy may change as a wave merely moves.
   std::optional<std::string> check(std::int64_t step, double energy, double total_strength,
                                    const Excitation& excitation, double leeway = 1);
+
+ private:
+  /// The test for steady sources evaluates most of their past, so one that fails is not soon tried
+  /// again. A checkpoint need not know that.
+  double unsteady_until_ = 0;
 };
 
 }  // namespace fdtdk::fdtd

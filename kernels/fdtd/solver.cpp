@@ -325,6 +325,20 @@ std::int64_t Solver::decay_check_interval() const {
   return steps;
 }
 
+// A narrow line rings on with next to no field, which yet adds up at its own frequency. Lines
+// elsewhere do no harm, and a Sellmeier fit's would never end.
+double Solver::ringing_energy() {
+  const auto is_measured = [transforms = monitors.all_transforms()](const Pole& pole) {
+    const auto is_near = [&](double frequency) {
+      return std::abs(std::abs(frequency) - pole.frequency) < 0.05 * pole.frequency;
+    };
+    return std::any_of(transforms.begin(), transforms.end(), [&](const RunningTransform* one) {
+      return std::any_of(one->frequencies().begin(), one->frequencies().end(), is_near);
+    });
+  };
+  return media.poles.energy(lattice.nodes(), is_measured).of_oscillators;
+}
+
 /// Checks the fields, and returns whether they have decayed.
 bool Solver::watch(std::optional<double> decay_ratio) {
   const double energy = checked_totals().energy;
@@ -333,13 +347,18 @@ bool Solver::watch(std::optional<double> decay_ratio) {
   const bool have_ended =
       static_cast<double>(clock.steps_done) * lattice.time_step > excitation.end();
   decay.note(clock.steps_done, energy, have_ended);
-  const bool is_low = decay_ratio && have_ended &&
-                      (energy <= *decay_ratio * clock.peak_energy ||
-                       decay.is_at_noise_floor(energy, clock.peak_energy, lattice.grid.precision));
+  // At the floor, a static field's polarisation may hold many times that field's own energy.
+  const auto is_low_with = [&](double in_poles) {
+    return energy + in_poles <= *decay_ratio * clock.peak_energy ||
+           decay.is_at_noise_floor(std::max(energy, in_poles / 100), clock.peak_energy,
+                                   lattice.grid.precision);
+  };
+  // The oscillators cost more to sum, and so come last.
+  const bool is_low = decay_ratio && have_ended && is_low_with(0) && is_low_with(ringing_energy());
   if (is_low && clock.total_excitation == 0)
     refuse("the sources have ended, and their waveforms were 0 at every step");
   decay.checks_below = is_low ? decay.checks_below + 1 : 0;
-  // Twice a period, a plasmon's energy is nearly all in the poles.
+  // Twice a period, a plasmon's energy is nearly all in the poles, which may not count.
   return decay.checks_below >= (media.poles.all.empty() ? 1 : 3);
 }
 

@@ -59,6 +59,8 @@ class Solver {
   void settle_media_for(double frequency);
   /// The same, and then the ports' modes follow the materials.
   void settle_ports();
+  /// That of the oscillators which resonate where a transform measures. All ranks must call it.
+  double ringing_energy();
   /// The fields, and all else that is scaled as they are.
   std::vector<NamedSection> scaled_sections();
 

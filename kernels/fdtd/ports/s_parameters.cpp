@@ -112,7 +112,8 @@ class Measurement {
     const double pulse = solver_.excitation.end();
     const auto report = [&](std::int64_t /*done*/, std::int64_t /*total*/) {
       // Most of a run is the pulse's way through the device, and the rest is its decay.
-      const double decayed = std::log(energy_left()) / std::log(options_.decay);
+      const double decayed =
+          std::log(share_of_peak(solver_.decay.level)) / std::log(options_.decay);
       const double share = 0.8 * std::min(simulation_.time() / (pulse + crossing), 1.0) +
                            (simulation_.time() > pulse ? 0.199 * std::clamp(decayed, 0.0, 1.0) : 0);
       return tell(progress, static_cast<double>(input) + share);
@@ -144,9 +145,14 @@ class Measurement {
     }
   }
 
-  double energy_left() const {
+  double share_of_peak(double energy) const {
     const double peak = solver_.clock.peak_energy;
-    return peak > 0 ? solver_.decay.level / peak : 1;
+    return peak > 0 ? energy / peak : 1;
+  }
+
+  /// All ranks must call it.
+  double energy_left() const {
+    return share_of_peak(solver_.decay.level + solver_.ringing_energy());
   }
 
   bool tell(const ProgressCallback& progress, double runs) {

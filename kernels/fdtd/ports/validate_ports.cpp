@@ -153,7 +153,8 @@ void require_excited(const PlacedPort& port, const std::vector<std::optional<Spe
     refuse(fmt::format("port '{}' has the frequency {:.6g}, at which no source has 1e-3 of its "
                        "peak, so that its amplitudes would be noise",
                        port.name, frequency),
-           {"use a shorter pulse, such as pulse_covering(frequencies)"});
+           {"use a shorter pulse, such as pulse_covering(frequencies)",
+            "measure a band of over three decades in parts"});
   }
 }
 

@@ -238,12 +238,12 @@ void Poles::add_susceptibility(Component component, const Box& nodes, double fre
   }
 }
 
-PoleEnergy Poles::energy(const Box& nodes) {
+PoleEnergy Poles::energy(const Box& nodes, const std::function<bool(const Pole&)>& counts) {
   PoleEnergy own;
   if (all.empty()) return own;
   for (Oscillators& pole : all) {
     const Box shared = state_.lattice.own(intersection(nodes, pole.nodes));
-    if (is_empty(shared)) continue;
+    if (is_empty(shared) || (counts && !counts(pole.pole))) continue;
     const OscillatorLaw law(pole.pole, state_.lattice.time_step, is_stabilised_);
     Arrays states = arrays_of(pole);
     states.first = states.first.part(shared);

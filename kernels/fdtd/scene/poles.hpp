@@ -9,6 +9,7 @@
 
 #include <complex>
 #include <fdtdk/fdtd/materials.hpp>
+#include <functional>
 #include <vector>
 
 #include "fdtd/state.hpp"
@@ -73,8 +74,8 @@ class Poles {
   /// Of its update, without the arrays.
   PolePatch constants_of(const Oscillators& pole) const;
   bool is_stabilised() const { return is_stabilised_; }
-  /// In true units, and of all processes.
-  PoleEnergy energy(const Box& nodes);
+  /// In true units, and of all processes. With `counts`, it is of the poles that this accepts.
+  PoleEnergy energy(const Box& nodes, const std::function<bool(const Pole&)>& counts = {});
 
   /// Before a sweep, and after it.
   void add_patches(std::vector<Patch>& patches);

@@ -11,7 +11,12 @@
 namespace fdtdk::fdtd {
 namespace {
 
-constexpr int longest_silence = 1 << 20;
+constexpr std::int64_t longest_silence = std::int64_t{1} << 32;
+
+/// The search for a waveform's start takes every step at first, and then ever longer strides.
+std::int64_t stride_in_silence(std::int64_t step) {
+  return step < 1 << 20 ? 1 : step >> 15;
+}
 
 struct Samples {
   std::vector<double> values, imaginary_parts;
@@ -55,9 +60,10 @@ Samples sample(const Waveform& waveform, double time_step) {
   const double nudge = time_step / 4096;
   const std::size_t most_samples = std::isfinite(waveform.end()) ? 1 << 16 : 1 << 13;
   try {
-    for (int step = 0; step < longest_silence && samples.values.size() < most_samples; ++step) {
+    for (std::int64_t step = 0; step < longest_silence && samples.values.size() < most_samples;
+         step += samples.values.empty() ? stride_in_silence(step) : 1) {
       // Off the whole and half steps, where a held waveform jumps.
-      const double time = (step + 0.499) * time_step;
+      const double time = (static_cast<double>(step) + 0.499) * time_step;
       samples.is_cut_short = time <= waveform.end();
       if (!samples.is_cut_short) break;
       const std::complex<double> value = waveform(time);
@@ -135,6 +141,9 @@ std::optional<Spectrum> spectrum_of(const Waveform& waveform, double time_step) 
     total += weight;
   }
   Spectrum spectrum = {bin * moment / total, band_above(0.5), band_above(0.1), band_above(1e-3)};
+  // A short pulse's spectrum rises from 0 to far above the tails' level within the first bin.
+  if (spectrum.tails.low == bin)
+    spectrum.tails.low *= (1e-3 * peak - amplitudes[0]) / (amplitudes[1] - amplitudes[0]);
   spectrum.is_conjugate = samples.turning > 0.5 * two_pi * rms * samples.power;
   if (!samples.is_cut_short) {
     spectrum.limit = bin * std::max(count_occupied(amplitudes),

@@ -222,5 +222,20 @@ TEST_F(Dispersion, IsKnownToAOneWaySource) {
   }
 }
 
+// The band is what the source's index is worked out for, and what is refused here.
+TEST_F(Dispersion, OfAPulseAfterMillionsOfStepsIsKnownToo) {
+  const LineScene line(0, 200, 0.02);
+  const Waveform pulse = gaussian_pulse(24, 2);
+  const double delay = 3e6 * Simulation(device, line.grid).time_step();
+  EXPECT_TRUE(throws("invalid-argument", "reaches the frequency 24", [&] {
+    Simulation simulation(device, line.grid);
+    simulation.add_plane_wave(
+        {line.plane(2),
+         line.polarisation,
+         {[=](double time) { return pulse(time - delay); }, delay + pulse.end()}});
+    simulation.run(1);
+  }));
+}
+
 }  // namespace
 }  // namespace fdtdk::test

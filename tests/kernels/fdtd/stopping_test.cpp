@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/line_scene.hpp"
 #include "kernels/fdtd/random_scene.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -74,6 +75,51 @@ TEST_F(Stopping, ComesWithinAFewPercentOfALongDecayAlsoInPieces) {
     EXPECT_LE(whole, (start + decay_steps) * 33 / 32 + 64);
     EXPECT_EQ(last_step(77), whole);
   }
+}
+
+// The slab's oscillators hold far more energy than the wave that they give off.
+TEST_F(Stopping, WaitsForTheOscillatorsOfANarrowLine) {
+  const double pi = std::acos(-1.0);
+  const LineScene line(0, 88, 0.025, Boundary::pml(10));
+  Simulation simulation(device, line.grid);
+  simulation.draw({{line.layer(1, 1.2), {1, 0, {Pole::lorentz(1e-4, 1, 1e-3)}}}});
+  const double dt = simulation.time_step();
+  const double centre = std::asin(pi * dt) / (pi * dt);  // as the time steps place it
+  const SourceId wave =
+      simulation.add_plane_wave({line.plane(0.5), line.polarisation, gaussian_pulse(1, 1.5)});
+  const DftId behind = simulation.add_dft(line.polarisation, Box::at({68, 0, 0}), {centre});
+  EXPECT_EQ(simulation.run_until_decayed(1e-6, 100000), Stop::decayed);
+  const std::complex<double> field = simulation.result(behind).values[0];
+  // Airy's formula, for a permittivity of 1 + 0.1i.
+  EXPECT_NEAR(std::norm(field / simulation.spectrum(wave, {centre})[0]), 0.8839, 0.02);
+}
+
+// This is the weak pole of silicon's Sellmeier fit, which a short pulse excites.
+TEST_F(Stopping, DoesNotWaitForALosslessLineThatNothingMeasures) {
+  const LineScene line(0, 88, 0.025, Boundary::pml(10));
+  const auto run = [&](double measured) {
+    Simulation simulation(device, line.grid);
+    simulation.draw({{line.layer(1, 1.1), {11.7, 0, {Pole::lorentz(0.003, 1 / 1.1347, 0)}}}});
+    simulation.add_plane_wave({line.plane(0.5), line.polarisation, gaussian_pulse(1 / 1.55, 1)});
+    simulation.add_flux(line.plane(1.7), {measured});
+    return simulation.run_until_decayed(1e-6, 4000);
+  };
+  EXPECT_EQ(run(1 / 1.31), Stop::decayed);
+  EXPECT_EQ(run(1 / 1.13), Stop::step_limit);
+}
+
+TEST_F(Stopping, EvaluatesASlowlyRisingPulseAFewTimesAStep) {
+  const Waveform pulse = gaussian_pulse(1, 100);
+  const LineScene line(0, 40, 0.025, Boundary::pml(10));
+  Simulation simulation(device, line.grid);
+  std::int64_t calls = 0;
+  simulation.add_source({line.polarisation,
+                         Box::at({20, 0, 0}),
+                         {[&](double time) { return ++calls, pulse(time); }, pulse.end()}});
+  simulation.run(1);
+  calls = 0;
+  simulation.run(simulation.steps_in(500));
+  EXPECT_LT(calls, 10 * simulation.steps_done());
 }
 
 TEST_F(Stopping, SaysWhenItGivesUp) {

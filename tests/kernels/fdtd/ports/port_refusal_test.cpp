@@ -125,6 +125,15 @@ TEST_F(Ports, GiveUpWhereTheEnergyDoesNotFall) {
   EXPECT_TRUE(is_refused("the run from 'a@0' has not decayed", [&] { closed.s_parameters(); }));
 }
 
+TEST_F(Ports, CoverABandOfTwentyToOne) {
+  const Grid line({80, 1, 1}, Boundary::pml(), 0.01);
+  Simulation simulation(device, line);
+  simulation.add_port({"a", line.plane(Axis::x, 0.2), Component::ez}, {0.1, 1, 2});
+  simulation.add_port({"b", line.plane(Axis::x, 0.6), Component::ez}, {0.1, 1, 2});
+  for (const std::complex<double> through : simulation.s_parameters().value()("b", "a"))
+    EXPECT_NEAR(std::norm(through), 1, 1e-3);
+}
+
 TEST_F(Ports, NeedADecayedRunAndASourceAtEachFrequency) {
   Simulation simulation = drawn_in_oxide(device, {guide_along_x(1.6)});
   const PortId port = simulation.add_port({"a", plane_at(1)}, {0.5, 0.7});
