@@ -140,7 +140,7 @@ TEST_F(Blocking, EqualsThePlainMethodInEachKindOfTile) {
 }
 
 // One tile around z computes the same quads at both of its ends. The taller grids have several.
-TEST_F(Blocking, EqualsThePlainMethodAroundACyclicZInTheFirstSteps) {
+TEST_F(Blocking, EqualsThePlainMethodAroundACyclicZ) {
   for (const std::int64_t height : {32, 88, 112, 184}) {
     for (const bool is_lossy : {false, true}) {
       Grid grid({4, 9, height}, Boundary::pec());
