@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/methods.hpp"
 #include "kernels/fdtd/random_scene.hpp"
 #include "kernels/fdtd/scattered_scene.hpp"
 #include "kernels/random.hpp"
@@ -19,7 +20,7 @@ class Blocking : public DeviceTest {
  protected:
   void SetUp() override {
     DeviceTest::SetUp();
-    if (device.is_gpu() && device.sm() < 80) GTEST_SKIP() << "this GPU has only the plain method";
+    if (!can_block(device)) GTEST_SKIP() << "this GPU has only the plain method";
   }
 
   /// `make` takes the options, and gives a scene with the monitors of a random one.
@@ -141,6 +142,7 @@ TEST_F(Blocking, EqualsThePlainMethodInEachKindOfTile) {
 
 // One tile around z computes the same quads at both of its ends. The taller grids have several.
 TEST_F(Blocking, EqualsThePlainMethodAroundACyclicZ) {
+  if (!can_block_callers_losses(device)) GTEST_SKIP() << "only the plain method has this here";
   for (const std::int64_t height : {32, 88, 112, 184}) {
     for (const bool is_lossy : {false, true}) {
       Grid grid({4, 9, height}, Boundary::pec());

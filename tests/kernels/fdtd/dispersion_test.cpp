@@ -5,6 +5,7 @@
 #include "kernels/device_test.hpp"
 #include "kernels/fdtd/exact_solutions.hpp"
 #include "kernels/fdtd/line_scene.hpp"
+#include "kernels/fdtd/methods.hpp"
 #include "kernels/random.hpp"
 
 namespace fdtdk::test {
@@ -96,7 +97,7 @@ TEST_F(Dispersion, OfAnyPassiveMaterialIsStableAtTheDefaultStep) {
   int number = 0;
   for (const Material& material : media) {
     for (const Method method : {Method::plain, Method::blocked}) {
-      if (method == Method::blocked && device.is_gpu() && device.sm() < 80) continue;
+      if (method == Method::blocked && !can_block(device)) continue;
       Grid grid({6, 6, 6}, Boundary::periodic(), 0.02);
       grid.method = method;
       grid.precision = static_cast<Precision>(number++ / 2 % 2);
@@ -168,7 +169,7 @@ TEST_F(Dispersion, KeepsALossOfATenthOfADecibelACentimetre) {
   constexpr double index = 3.48;
   constexpr int cells = 44;
   for (const Method method : {Method::plain, Method::blocked}) {
-    if (method == Method::blocked && device.is_gpu() && device.sm() < 80) continue;
+    if (method == Method::blocked && !can_block(device)) continue;
     for (const double db_per_cm : {0.1, 1.0}) {
       const double conductivity = index * db_per_cm * 1e-4 * std::log(10) / 10;
       Grid grid({cells, 1, 1}, Boundary::periodic(), 0.02);

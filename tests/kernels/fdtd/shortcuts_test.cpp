@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/methods.hpp"
 #include "kernels/fdtd/random_scene.hpp"
 #include "kernels/random.hpp"
 #include "support/scratch_folder.hpp"
@@ -48,10 +49,9 @@ Simulation periodic_scene(const Device& device, std::int64_t nx, std::int64_t ny
 }
 
 TEST_F(Shortcuts, GiveOnePeriodTheFieldsOfMany) {
-  const bool can_block = !device.is_gpu() || device.sm() >= 80;
   for (const auto& [nx, ny] : {std::pair(2, 2), {3, 9}, {8, 2}, {15, 15}, {18, 3}}) {
     const Simulation many = periodic_scene(device, nx, ny, 16 / std::min(nx, ny) + 1,
-                                           can_block ? Method::blocked : Method::plain);
+                                           can_block(device) ? Method::blocked : Method::plain);
     for (const Method method : {Method::plain, many.method()}) {
       const Simulation one = periodic_scene(device, nx, ny, 1, method);
       for (const Component component : {Component::ex, Component::hy, Component::ez}) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/device_test.hpp"
+#include "kernels/fdtd/methods.hpp"
 #include "kernels/fdtd/random_scene.hpp"
 #include "kernels/fdtd/scattered_scene.hpp"
 #include "kernels/random.hpp"
@@ -44,8 +45,6 @@ void kick_everywhere(Simulation& simulation, Random& random) {
 
 class CallersLosses : public DeviceTest {
  protected:
-  bool can_block() const { return !device.is_gpu() || device.sm() >= 80; }
-
   /// A scattered scene with a mask, and a stretching along one axis, which is most often periodic.
   static Simulation scene(const Device& on, unsigned seed, Method method) {
     Random random(seed);
@@ -82,13 +81,13 @@ class CallersLosses : public DeviceTest {
 };
 
 TEST_F(CallersLosses, GiveTheSameWithBothMethods) {
-  if (!can_block()) GTEST_SKIP() << "this GPU has only the plain method";
+  if (!can_block_callers_losses(device)) GTEST_SKIP() << "only the plain method has these here";
   compare_methods(device.is_gpu() ? 21 : 8, 23);
 }
 
 // After the first sweep all tiles are simple. The heights give one tile around z, or several.
 TEST_F(CallersLosses, GiveTheSameWithBothMethodsInSimpleTiles) {
-  if (!can_block()) GTEST_SKIP() << "this GPU has only the plain method";
+  if (!can_block_callers_losses(device)) GTEST_SKIP() << "only the plain method has these here";
   for (const std::int64_t height : {48, 56, 96, 112, 176}) {
     for (const Precision precision : {Precision::fp32, Precision::fp16}) {
       const auto fields = [&](Method method) {
@@ -112,7 +111,7 @@ TEST_F(CallersLosses, GiveTheSameWithBothMethodsInSimpleTiles) {
 }
 
 TEST_F(CallersLosses, ResumeFromACheckpointOfTheOtherMethod) {
-  if (!can_block()) GTEST_SKIP() << "this GPU has only the plain method";
+  if (!can_block_callers_losses(device)) GTEST_SKIP() << "only the plain method has these here";
   const ScratchFolder folder;
   const std::string path = folder / "state";
   for (const unsigned seed : {0U, 3U, 4U}) {
@@ -124,6 +123,31 @@ TEST_F(CallersLosses, ResumeFromACheckpointOfTheOtherMethod) {
     resumed.load_checkpoint(path);
     resumed.run(9);
     EXPECT_LE(worst_error(resumed, whole), 1e-6) << "seed " << seed;
+  }
+}
+
+// The grid is large enough for a GPU's sweeps to pay.
+TEST_F(CallersLosses, AreBlockedByDefaultOnlyWhereTheirKernelsAre) {
+  if (!device.is_gpu() || !can_block(device)) GTEST_SKIP() << "this needs a GPU that can block";
+  const auto run = [&](Method method) {
+    Random random(1);
+    Grid grid({400, 400, 96}, Boundary::pec());
+    grid.absorption_mask = random_mask(random, grid.cells, 10);
+    grid.method = method;
+    Simulation simulation(device, grid);
+    simulation.add_source({Component::ez, Box::at({12, 12, 48}), continuous_wave(0.1)});
+    simulation.run(40);
+    return simulation;
+  };
+  const Simulation automatic = run(Method::automatic);
+  EXPECT_EQ(peak_error(automatic.field(Component::ez).values,
+                       run(Method::plain).field(Component::ez).values),
+            0);
+  if (can_block_callers_losses(device)) {
+    EXPECT_EQ(automatic.method(), Method::blocked);
+  } else {
+    EXPECT_EQ(automatic.method(), Method::plain);
+    EXPECT_TRUE(throws("invalid-argument", "the PTX cache lacks", [&] { run(Method::blocked); }));
   }
 }
 
