@@ -1,5 +1,16 @@
 add_library(fdtdk_scenes STATIC random_scene.cpp scattered_scene.cpp)
 target_link_libraries(fdtdk_scenes PUBLIC FdtdKernels::fdtd fdtdk_test_support)
+# From the build's settings, so that a kernel lost from the sources fails its tests and skips none.
+get_directory_property(
+  toolkit
+  DIRECTORY "${PROJECT_SOURCE_DIR}/kernels"
+  DEFINITION FDTDK_TOOLKIT_VERSION
+)
+set(only_cached_ptx false)
+if(FDTDK_KERNELS STREQUAL "cache" OR NOT toolkit)
+  set(only_cached_ptx true)
+endif()
+target_compile_definitions(fdtdk_scenes PUBLIC FDTDK_TEST_ONLY_CACHED_PTX=${only_cached_ptx})
 
 target_sources(
   fdtdk_device_tests
@@ -31,17 +42,6 @@ target_sources(
     stopping_test.cpp
 )
 target_link_libraries(fdtdk_device_tests PUBLIC fdtdk_scenes)
-# From the build's settings, so that a kernel lost from the sources fails its tests and skips none.
-get_directory_property(
-  toolkit
-  DIRECTORY "${PROJECT_SOURCE_DIR}/kernels"
-  DEFINITION FDTDK_TOOLKIT_VERSION
-)
-set(only_cached_ptx false)
-if(FDTDK_KERNELS STREQUAL "cache" OR NOT toolkit)
-  set(only_cached_ptx true)
-endif()
-target_compile_definitions(fdtdk_device_tests PRIVATE FDTDK_TEST_ONLY_CACHED_PTX=${only_cached_ptx})
 
 target_sources(fdtdk_cpu_tests PRIVATE coupler/touchstone_test.cpp files_test.cpp on_cpu.cpp)
 target_link_libraries(fdtdk_cpu_tests PRIVATE OpenMP::OpenMP_CXX PNG::PNG)

@@ -5,6 +5,8 @@
 #include <fdtdk/fdtd_mpi.hpp>
 #include <string>
 
+#include "kernels/fdtd/methods.hpp"
+
 namespace fdtdk::test {
 
 /// Every rank runs every test.
@@ -19,7 +21,7 @@ struct World {
   bool is_last() const { return rank == size - 1; }
   /// On this device.
   std::vector<fdtd::Method> methods() const {
-    if (device.is_gpu() && device.sm() < 80) return {fdtd::Method::plain};
+    if (!can_block(device)) return {fdtd::Method::plain};
     return {fdtd::Method::plain, fdtd::Method::blocked};
   }
 };
